@@ -1,0 +1,47 @@
+"""The project's own errors, and help with wording them."""
+
+import difflib
+import reprlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+class GwobError(Exception):
+    """Something that the user can put right. The command line prints it and exits with 2."""
+
+
+class InputError(GwobError, ValueError):
+    """A file, option or argument that cannot be used. The message names the place and the cause."""
+
+
+class RunError(GwobError, RuntimeError):
+    """A training run or a browser session cannot go on."""
+
+
+class GwobWarning(UserWarning):
+    """Input was used, but not all of it, or not as the user may expect."""
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Put `place` in front of any InputError raised inside."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+_BRIEF = reprlib.Repr()
+_BRIEF.maxstring = _BRIEF.maxother = 80
+
+
+def brief(value: object) -> str:
+    """A repr that stays short whatever the user passed."""
+    return _BRIEF.repr(value)
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among `known`, with the nearest one that is."""
+    nearest = difflib.get_close_matches(str(name)[:80].lower(), list(known), n=1, cutoff=0.3)
+    hint = f"; did you mean {nearest[0]!r}?" if nearest else ""
+    return InputError(f"unknown {what} {brief(name)}{hint}")

@@ -1,0 +1,82 @@
+"""JSON, JSON Lines, TOML and YAML text to plain Python values."""
+
+import json
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from gwob_jax import limits
+from gwob_jax.errors import InputError, brief
+from gwob_jax.files.text import read_text
+from gwob_jax.files.values import fields_of
+
+_SPACE = re.compile(r"\s*")
+_TOO_DEEP = f"nested deeper than the limit of {limits.NESTING} levels"
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    record: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in record and record[key] != value:
+            raise InputError(f"the key {brief(key)} stands twice in one object, with different values")
+        record[key] = value
+    return record
+
+
+def _check_nesting(value: Any) -> None:
+    level = [value]
+    for _ in range(limits.NESTING + 1):
+        level = [item for item in level if type(item) in (list, dict)]
+        if not level:
+            return
+        level = [child for item in level for child in (item.values() if type(item) is dict else item)]
+    raise InputError(_TOO_DEEP)
+
+
+def parse_json(text: str) -> Any:
+    """One JSON value, or a list of them where several follow one another, as in JSON Lines."""
+    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
+    values, position = [], 0
+    while (position := _SPACE.match(text, position).end()) < len(text):  # type: ignore[union-attr]
+        try:
+            value, position = decoder.raw_decode(text, position)
+        except json.JSONDecodeError as error:
+            raise InputError(f"line {error.lineno}, column {error.colno}: not JSON: {error.msg}") from None
+        except RecursionError:
+            raise InputError(_TOO_DEEP) from None
+        except ValueError as error:  # a repeated key, or a number of thousands of digits
+            line = text.count("\n", 0, position) + 1
+            raise InputError(f"in the value that starts on line {line}: {error}") from None
+        _check_nesting(value)
+        values.append(value)
+    return values[0] if len(values) == 1 else values
+
+
+def read_json(path: Path) -> Any:
+    return parse_json(read_text(path))
+
+
+class _SettingsLoader(yaml.SafeLoader):
+    """PyYAML keeps the last of two equal keys; a setting given twice should be noticed."""
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> dict[Any, Any]:
+        super().construct_mapping(node, deep)
+        return _without_repeats(self.construct_pairs(node, deep=True))
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    """A JSON, TOML or YAML file of named settings, with the names normalised."""
+    text, suffix = read_text(path), path.suffix.lower()
+    try:
+        if suffix == ".toml":
+            return fields_of(tomllib.loads(text))
+        if suffix in (".yaml", ".yml"):
+            return fields_of(yaml.load(text, _SettingsLoader))
+    except (tomllib.TOMLDecodeError, yaml.YAMLError) as error:
+        raise InputError(" ".join(str(error).split())) from None
+    except RecursionError:
+        raise InputError(_TOO_DEEP) from None
+    return fields_of(parse_json(text))

@@ -1,0 +1,25 @@
+"""Every limit on input. Past one, input is refused and never cut."""
+
+from gwob_jax.errors import InputError
+
+FILE_BYTES = 8 * 2**30
+NESTING = 100
+SITES = 1_000_000
+PAGES = 100
+DESIGN_ENTRIES = 10_000
+PRODUCTS = 2_000_000
+GOALS = 20_000_000
+OPTIONS = 1_000
+PRICE_CENTS = 2_000_000_000
+LABEL_CHARACTERS = 1_000
+INSTRUCTION_CHARACTERS = 5_000
+ACTION_CHARACTERS = 100_000
+ENVS = 2**22
+ELEMENTS = 4_096
+ROWS = 200
+
+
+def check(what: str, amount: int, limit: int) -> None:
+    if amount > limit:
+        shown = f"{amount:,}" if amount < 10**30 else "far more"
+        raise InputError(f"{what}: {shown} is past the limit of {limit:,}")
