@@ -1,0 +1,1 @@
+"""What a site is: primitives, designs, their files, their generators and their difficulty."""
