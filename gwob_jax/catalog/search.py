@@ -1,0 +1,64 @@
+"""BM25 search over a catalogue, set up as WebShop sets up Lucene."""
+
+import functools
+from collections.abc import Sequence
+
+import bm25s
+import numpy as np
+import regex
+import Stemmer
+from bm25s.stopwords import STOPWORDS_EN
+
+from gwob_jax.catalog.phrases import UNSPACED, fold
+from gwob_jax.catalog.products import Product
+
+_PART = rf"[\w--[{UNSPACED}]]+"
+# Like Unicode's word breaking, this keeps "10.5", "1,200" and "o'clock" whole.
+_TOKEN = regex.compile(
+    rf"[{UNSPACED}]|{_PART}(?:(?:(?<=\d)[.,](?=\d)|(?<=\p{{L}})[.'’](?=\p{{L}})){_PART})*", regex.VERSION1
+)
+_STEMMER = Stemmer.Stemmer("porter")
+_STOP_WORDS = frozenset(STOPWORDS_EN)
+
+
+@functools.lru_cache(maxsize=1 << 18)
+def _chunk_stems(chunk: str) -> tuple[str, ...]:
+    words = (word.removesuffix("'s").removesuffix("’s") for word in _TOKEN.findall(fold(chunk)))
+    return tuple(_STEMMER.stemWord(word) if len(word) > 2 else word for word in words if word not in _STOP_WORDS)
+
+
+def stems(text: str) -> list[str]:
+    return [stem for chunk in text.split() for stem in _chunk_stems(chunk)]
+
+
+def indexed_text(product: Product) -> str:
+    options = ", and ".join(f"{group}: {', '.join(values)}" for group, values in product.options.items())
+    return " ".join((product.title, product.description, *product.features[:1], options))
+
+
+class SearchEngine:
+    def __init__(self, products: Sequence[Product]) -> None:
+        self.vocabulary: dict[str, int] = {"": 0}
+        documents = [
+            [self.vocabulary.setdefault(stem, len(self.vocabulary)) for stem in stems(indexed_text(product))] or [0]
+            for product in products
+        ]
+        self._index = bm25s.BM25(k1=0.9, b=0.4, method="lucene", dtype="float64")
+        self._index.index((documents, self.vocabulary), show_progress=False)
+
+    def postings(self, stem: str) -> tuple[np.ndarray, np.ndarray]:
+        """The products that have `stem`, and what it adds to each one's score."""
+        matrix, id = self._index.scores, self.vocabulary[stem]
+        span = slice(matrix["indptr"][id], matrix["indptr"][id + 1])
+        return matrix["indices"][span], matrix["data"][span]
+
+    def __call__(self, query: str, limit: int) -> np.ndarray:
+        """Positions of the best matches, best first; ties go to the earlier product."""
+        ids = [self.vocabulary[stem] for stem in stems(query) if stem in self.vocabulary]
+        if not ids:
+            return np.zeros(0, np.int32)
+        scores = self._index.get_scores_from_ids(ids)
+        hits = np.flatnonzero(scores > 0)
+        if len(hits) > limit:
+            hits = hits[scores[hits] >= np.partition(scores[hits], -limit)[-limit]]
+        return hits[np.argsort(-scores[hits], kind="stable")[:limit]].astype(np.int32)
