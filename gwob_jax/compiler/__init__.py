@@ -1,0 +1,1 @@
+"""Designs and catalogues to fixed-size tables."""

@@ -1,0 +1,165 @@
+"""Designs to a bank: one table of pages, and for each site the span of its own."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import jax
+import numpy as np
+
+from gwob_jax.compiler import tables
+from gwob_jax.compiler.config import Config
+from gwob_jax.compiler.library import DUMMY_FIELD, Library
+from gwob_jax.compiler.strings import capacity
+from gwob_jax.compiler.tables import Page, Site
+from gwob_jax.design import frames
+from gwob_jax.design.nodes import Block
+from gwob_jax.design.site import Design
+from gwob_jax.errors import InputError, located
+
+_PAGES_PER_BATCH = 4096
+
+
+class Span(NamedTuple):
+    """Consecutive nodes on a page, and what they have in common."""
+
+    first_node: int
+    size: int
+    heading: int = 0
+    cell: int = 0
+    gate: int = tables.ALWAYS
+    signal: int = tables.ALWAYS
+
+
+class PagePlan(NamedTuple):
+    spans: list[Span]
+    locks: list[int]
+    decoys: list[int]
+
+
+def _plan_site(design: Design, library: Library) -> tuple[list[int], list[PagePlan]]:
+    """The site's rows of Fields, and its pages."""
+    config, fields = library.config, design.fields()
+    if len(fields) > config.fields:
+        raise InputError(f"has {len(fields)} fields but the env holds {config.fields}; raise max_fields")
+    rows = {key: config.first_field_row + i for i, key in enumerate(fields)}
+    bits = {name: tables.FIRST_TRIGGER + i for i, name in enumerate(design.triggers())}
+    earlier_ids: set[str] = set()
+    plans = [_plan_page(design, page, library, rows, bits, earlier_ids) for page in range(len(design.pages))]
+    return [library.fields[field] for field in fields.values()], plans
+
+
+def _plan_page(
+    design: Design, page: int, library: Library, rows: dict[str, int], bits: dict[str, int], earlier_ids: set[str]
+) -> PagePlan:
+    config = library.config
+    top, form = design.layout(page)
+    frame = frames.LAST_PAGE if page == len(design.pages) - 1 else frames.PAGE
+    blocks: list[tuple[str, Block]] = [("", frame), *top, ("", frames.FORM), *form]
+    plan, heading, menus = PagePlan([], [0], []), 0, []
+    for name, block in blocks:
+        dead = config.quirks and (block.root.id in earlier_ids or (block is frames.FORM and page > 0))
+        compiled = library.add(block, dead)
+        heading, cell = compiled.heading or heading, 0
+        if compiled.decoy is not None:
+            cell = config.rows + len(plan.decoys)
+            plan.decoys.append(compiled.decoy)
+        elif compiled.field:
+            cell = rows[block.field.key]  # type: ignore[union-attr,index]
+        elif design.locks and (needs := design.needs(name, page)):
+            cell = len(plan.locks)
+            plan.locks.append(sum(1 << bits[trigger] for trigger in needs))
+        gate = bits.get(design.shown_after.get(name, ""), tables.ALWAYS)
+        plan.spans.append(Span(compiled.first, compiled.size, heading, cell, gate, bits.get(name, tables.ALWAYS)))
+        if block.menu:
+            menus.append(Span(*library.add(block.menu)[:2], gate=tables.MENU_OPEN))
+    plan.spans.extend(menus)
+    if config.quirks:
+        earlier_ids.update(block.root.id for _, block in blocks if block.root.id and "{p}" not in block.root.id)
+
+    if (size := sum(span.size for span in plan.spans)) > config.elements:
+        raise InputError(f"page {page} has {size} elements but the env holds {config.elements}; raise max_elements")
+    if len(plan.decoys) > config.decoys:
+        raise InputError(
+            f"page {page} has {len(plan.decoys)} decoys but the env holds {config.decoys}; raise max_decoys"
+        )
+    return plan
+
+
+def check_fit(design: Design, library: Library) -> int:
+    """The number of elements on the site's fullest page. Raises InputError if the site does not fit."""
+    return max(sum(span.size for span in plan.spans) for plan in _plan_site(design, library)[1])
+
+
+def _empty_pages(count: int, config: Config) -> Page:
+    def column(dtype: type, width: int = config.elements) -> np.ndarray:
+        return np.zeros((count, width), dtype)
+
+    return Page(
+        node=column(np.uint16),
+        heading=column(np.uint16),
+        cell=column(np.uint8),
+        gate=column(np.uint8),
+        signal=column(np.uint8),
+        locks=column(np.uint32, tables.LOCKS_PER_PAGE),
+        decoys=column(np.int32, config.decoys),
+        redirect=column(np.int16) if config.quirks else None,
+    )
+
+
+def _write_pages(plans: list[PagePlan], library: Library, out: Page) -> None:
+    """Spread the spans of `plans` over the elements of `out`, which has a row for each."""
+    spans = np.array([span for plan in plans for span in plan.spans], np.int32)
+    page_of_span = np.repeat(np.arange(len(plans)), [len(plan.spans) for plan in plans])
+    sizes = spans[:, 1]
+    first_node, _, heading, cell, gate, signal = np.repeat(spans, sizes, axis=0).T
+    node = first_node + np.arange(len(first_node)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    used = np.arange(library.config.elements) < np.bincount(page_of_span, sizes)[:, None]
+    out.node[used], out.heading[used], out.gate[used], out.signal[used] = node, heading, gate, signal
+    out.cell[used] = cell * library.node_table().wired[node]
+    for i, plan in enumerate(plans):
+        if len(plan.locks) > 1:
+            out.locks[i, : len(plan.locks)] = plan.locks
+        if any(plan.decoys):
+            out.decoys[i, : len(plan.decoys)] = plan.decoys
+        if out.redirect is not None:
+            _redirect_to_first_id(out.node[i].tolist(), library, out.redirect[i])
+
+
+def _redirect_to_first_id(nodes: list[int], library: Library, out: np.ndarray) -> None:
+    """The original finds an element by its id, and so finds the first one that has it."""
+    first: dict[str, int] = {}
+    for i, origin in enumerate(library.origins[node] for node in nodes):
+        if origin and origin.node.id:
+            out[i] = first.setdefault(origin.node.id, i) - i
+
+
+def compile_bank(
+    designs: Sequence[Design], library: Library, leading_pages: Sequence[PagePlan] = (), least_pages: int = 64
+) -> tuple[Page, Site]:
+    """Each site takes as many rows as it has pages, after `leading_pages`, which are a shop's."""
+    config = library.config
+    num_pages = np.zeros(capacity(len(designs)), np.int32)
+    num_pages[: len(designs)] = [len(design.pages) for design in designs]
+    first_page = len(leading_pages) + np.cumsum(num_pages, dtype=np.int32) - num_pages
+    sites = Site(first_page, num_pages, np.zeros((len(num_pages), config.rows), np.uint16))
+    sites.field[:, 0] = DUMMY_FIELD
+    pages = _empty_pages(capacity(len(leading_pages) + int(num_pages.sum()), least_pages), config)
+
+    waiting, written = list(leading_pages), 0
+
+    def flush() -> None:
+        nonlocal written
+        if waiting:
+            _write_pages(waiting, library, jax.tree.map(lambda x: x[written : written + len(waiting)], pages))
+        written += len(waiting)
+        waiting.clear()
+
+    for i, design in enumerate(designs):
+        with located(design.source or f"site {i}"):
+            fields, plans = _plan_site(design, library)
+        sites.field[i, config.first_field_row : config.first_field_row + len(fields)] = fields
+        waiting += plans
+        if len(waiting) >= _PAGES_PER_BATCH:
+            flush()
+    flush()
+    return pages, sites

@@ -1,0 +1,207 @@
+"""The tables that a compiled website is, and the codes that they hold.
+
+Axes: N nodes, L looks, E elements on a page, R requirement rows, G the dummy and product rows,
+P products, O option buttons, K tokens in a row.
+"""
+
+from enum import IntEnum, IntFlag
+from typing import Any
+
+from flax import struct
+
+Array = Any  # NumPy while compiling, JAX afterwards
+
+# Texts with fixed ids. The cart's totals follow them.
+ABSENT, EMPTY, FALSE, TRUE, FIRST_CART_TOTAL = -1, 0, 1, 2, 3
+
+# A site's signals are the bits of one uint32. An element is shown once the bit of its gate is set.
+ALWAYS, MENU_OPEN, FIRST_TRIGGER = 0, 1, 2
+LOCKS_PER_PAGE = 5  # no lock, then one for each of the four buttons
+
+
+class RowKind(IntEnum):
+    """What a requirement row asks for."""
+
+    NONE = 0
+    FIELD = 1
+    KIND = 2
+    ATTRIBUTE = 3
+    OPTION = 4
+    PRICE = 5
+
+
+class Trait(IntFlag):
+    """What controls make of a text."""
+
+    NUMBER = 1
+    TRUTHY = 2
+
+
+class Place(IntFlag):
+    """Where a product has a phrase. A fact is `term << PLACE_BITS | places`."""
+
+    DESCRIPTION = 1
+    FEATURES = 2
+    REVIEWS = 4
+    TITLE = 8
+    LABEL = 16
+
+
+PLACE_BITS = 5
+
+
+@struct.dataclass
+class Words:
+    """Labels are the few strings of the site itself. Texts are values and what products say."""
+
+    labels: Array  # [labels, K] int32 word ids
+    texts: Array  # [texts, K] int32 word ids
+    traits: Array  # [texts] uint8 Trait
+    hashes: Array  # [vocabulary] uint32
+
+
+@struct.dataclass
+class Looks:
+    """All that can be seen of a node. Nodes that look the same share a look; 0 is padding."""
+
+    labels: Array  # [L, 4] uint16: tag, text, placeholder, classes
+    tokens: Array  # [L, 3, 5, K] int32: the five attributes when plain, visited and restyled
+    content_attribute: Array  # [L] uint8: which attribute the content goes in
+    is_div: Array  # [L] bool
+    depth: Array  # [L] uint8 in the tree
+    anchor: Array  # [L] uint8 Anchor
+    box: Array  # [L, 2, 4] float32, without and with a scrollbar
+    growth: Array  # [L] float32
+    starts_block: Array  # [L] bool; the next four are its block's
+    block_height: Array  # [L, 2] float32
+    block_growth: Array  # [L] float32
+    margins: Array  # [L, 2] float32
+    in_form: Array  # [L] bool
+
+
+@struct.dataclass
+class Nodes:
+    """What each node does. Node 0 is padding."""
+
+    look: Array  # [N] uint16
+    shows: Array  # [N] uint8 Shows
+    option: Array  # [N] int32 text
+    effect: Array  # [N] uint8 Effect
+    wired: Array  # [N] bool: takes its block's cell
+    reach: Array  # [N, 3] int16: offset to the first element that it touches, their spacing, their count
+    choice_list: Array  # [N] int32 row of `choices`
+    choices: Array  # [lists, most options] int32 texts, ABSENT where unused
+
+
+@struct.dataclass
+class Page:
+    """One page, or with a leading axis all the pages of a bank."""
+
+    node: Array  # [E] uint16
+    heading: Array  # [E] uint16 label
+    cell: Array  # [E] uint8; for a button, its place in `locks`
+    gate: Array  # [E] uint8 bit that must be set for the element to be shown
+    signal: Array  # [E] uint8 bit that visiting the control sets
+    locks: Array  # [LOCKS_PER_PAGE] uint32 signals that a button waits for
+    decoys: Array  # [decoys] int32 texts that the page's decoys hold at first
+    redirect: Array | None = None  # [E] int16 offset to the element that gets the action; quirks only
+
+
+@struct.dataclass
+class Site:
+    """One site's pages and fields, or with a leading axis those of a bank."""
+
+    first_page: Array  # [] int32
+    num_pages: Array  # [] int32
+    field: Array  # [R] uint16 row of Fields, 0 for none
+
+
+@struct.dataclass
+class Fields:
+    """What profiles can ask for. Row 0 is no field, and row 1 the dummy."""
+
+    key: Array  # [fields] uint16 label
+    initial: Array  # [fields] int32 text
+    pool_start: Array  # [fields] int32
+    pool_size: Array  # [fields] int32
+    pool: Array  # [values] int32 texts
+
+
+@struct.dataclass
+class Recipes:
+    """What compiling on the device needs to know of the 41 numbered primitives and the frames after them."""
+
+    first_node: Array  # [blocks] int32
+    size: Array  # [blocks] int32
+    in_form: Array  # [blocks] bool
+    exit: Array  # [blocks] int32 Effect
+    field: Array  # [blocks] int32 row of Fields; they are in the order of their keys
+    is_decoy: Array  # [blocks] bool
+    heading: Array  # [blocks] int32 label
+
+
+@struct.dataclass
+class Requirements:
+    """What a shopper asks for, as the verifier reads it."""
+
+    kind: Array  # [G] uint8 RowKind
+    term: Array  # [G] int32 phrase, 0 for the price and for padding
+    group: Array  # [G] int32 phrase that names an option's group, or 0
+    budget: Array  # [] int32 cents
+
+
+@struct.dataclass
+class Offer:
+    """A product as the verifier reads it, or with a leading axis all of them."""
+
+    cents: Array  # [] int32
+    facts: Array  # [most facts] int32, see Place
+    option_term: Array  # [O] int32 phrase, 0 for padding
+    option_group: Array  # [O] int32 phrase
+
+
+@struct.dataclass
+class Listings:
+    """What the products' pages print."""
+
+    title: Array  # [P, TITLE_ROWS] int32 texts, ABSENT where unused
+    title_terms: Array  # [P, most] int32 phrases
+    price: Array  # [P] int32 text
+    option_text: Array  # [P, O] int32
+    option_heading: Array  # [P, O] uint16 label
+    tab_start: Array  # [P, 3] int32 into `lines`
+    tab_rows: Array  # [P, 3] int32
+    lines: Array  # [rows] int32 texts
+
+
+@struct.dataclass
+class Task:
+    """One goal, or with a leading axis all of them."""
+
+    wanted: Requirements
+    key: Array  # [G] uint16 label
+    value: Array  # [G] int32 text
+    query: Array  # [G] int32 row of Shop.results that searching with the row gives; 0 for none
+    target: Array  # [] int32 a product that meets the goal, for the expert alone
+
+
+@struct.dataclass
+class Shop:
+    offers: Offer
+    listings: Listings
+    tasks: Task
+    num_tasks: Array  # [] int32
+    results: Array  # [queries, max_results] int32 products, ABSENT where unused
+
+
+@struct.dataclass
+class Tables:
+    words: Words
+    looks: Looks
+    nodes: Nodes
+    fields: Fields
+    recipes: Recipes
+    pages: Page
+    sites: Site
+    num_sites: Array  # [] int32
+    shop: Shop | None = None
