@@ -1,0 +1,1 @@
+"""The rules, in pure JAX: state, transition, verifier, reward, observation and expert."""

@@ -1,0 +1,54 @@
+"""The original's observation, as a pure function of the compact one."""
+
+import jax.numpy as jnp
+
+from gwob_jax.compiler.config import Config
+from gwob_jax.compiler.library import ATTRIBUTES
+from gwob_jax.compiler.tables import Array, Tables
+from gwob_jax.design.nodes import BODY_WIDTH, WINDOW_HEIGHT
+from gwob_jax.env.layout import element_boxes
+from gwob_jax.env.observation import Observation
+from gwob_jax.env.state import Flag, is_set, take
+
+
+def _as_float(mask: Array) -> Array:
+    return mask.astype(jnp.float32)
+
+
+def densify(config: Config, compact: Observation, site_tables: Tables) -> Observation:
+    words, looks = site_tables.words, site_tables.looks
+    look, flags, shown = compact["look"], compact["flags"], compact["element_mask"]
+    style = jnp.where(flags & Flag.RESTYLED > 0, 2, (flags & Flag.VISITED).astype(jnp.int32))
+    fixed = take(looks.tokens.reshape(-1, *looks.tokens.shape[2:]), 3 * look.astype(jnp.int32) + style)
+    content = take(words.texts, compact["content"])[:, None, : config.element_tokens]
+    takes_content = jnp.arange(len(ATTRIBUTES))[None, :] == take(looks.content_attribute, look)[:, None]
+    elements = jnp.where(takes_content[:, :, None], content, fixed)
+
+    boxes, page_height = element_boxes(look, looks)
+    extent = jnp.stack([jnp.float32(BODY_WIDTH), jnp.maximum(page_height, WINDOW_HEIGHT)] * 2)
+    marks = [flags & bit > 0 for bit in (Flag.FOCUSED, Flag.TAMPERED, Flag.NEW)] + [take(looks.is_div, look)]
+    keys = take(words.labels, compact["row_key"])[:, : config.profile_tokens]
+    values = take(words.texts, compact["row_value"])[:, : config.profile_tokens]
+    dense = {
+        "profile_key": keys,
+        "profile_value": values,
+        "profile_key_mask": _as_float(keys > 0),
+        "profile_value_mask": _as_float(values > 0),
+        "dom_elements": elements,
+        "dom_attribute_mask": _as_float(elements > 0),
+        "dom_elements_mask": _as_float(shown),
+        "dom_profile_joint_mask": _as_float(compact["row_mask"][:, None] & shown[None, :]),
+        "dom_features": jnp.concatenate([_as_float(jnp.stack(marks, axis=1)), boxes / extent[None, :]], axis=1),
+        "time_step": compact["time_step"],
+    }
+    if config.shop is None:
+        return dense
+    rows = jnp.arange(config.rows)[:, None]
+    overlap = is_set(compact["overlap"][None, :], rows) & (rows < config.first_field_row)
+    return dense | {
+        "dom_price": compact["price"],
+        "dom_profile_overlap": _as_float(overlap),
+        "profile_kind": compact["row_kind"],
+        "profile_flags": compact["row_flags"],
+        "budget": compact["budget"],
+    }

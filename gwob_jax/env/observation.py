@@ -1,0 +1,82 @@
+"""The compact observation: ids into the tables of words and looks, and flags."""
+
+import jax.numpy as jnp
+
+from gwob_jax.compiler import tables
+from gwob_jax.compiler.config import Config
+from gwob_jax.compiler.tables import Array, Page
+from gwob_jax.design.nodes import Shows
+from gwob_jax.design.shop import Screen
+from gwob_jax.env.shop_view import view_shop
+from gwob_jax.env.state import Flag, Params, State, current_page, flag, is_set, is_shown, take
+from gwob_jax.env.transition import row_values
+from gwob_jax.env.verifier import row_kinds, with_product_rows
+
+Observation = dict[str, Array]
+
+
+def _form_content(config: Config, state: State, page: Page, params: Params) -> tuple[Array, Array]:
+    """[E] texts and [E] flags."""
+    nodes = params.tables.nodes
+    shows, option = take(nodes.shows, page.node), take(nodes.option, page.node)
+    cell = take(state.held << 1 | state.visited, page.cell)  # one gather for both
+    held = cell >> 1
+    checked = held == option
+    flags = state.marks
+    if config.quirks:
+        checked &= (shows == Shows.CHECKED) | (flags & Flag.TAMPERED > 0)
+    else:
+        flags |= flag((cell & 1 > 0) & (shows != Shows.FIXED), Flag.VISITED)
+    is_new = is_set(state.fresh_signals, page.gate) & (jnp.arange(config.elements) >= config.persistent_elements)
+    content = jnp.where(shows >= Shows.CHECKED, jnp.where(checked, tables.TRUE, tables.FALSE), held)
+    return jnp.where(shows == Shows.FIXED, option, content), flags | flag(is_new, Flag.NEW)
+
+
+def observe(config: Config, state: State, params: Params) -> Observation:
+    page = current_page(config, state, params)
+    shown, heading = is_shown(page, state), page.heading
+    content, flags = jnp.zeros(config.elements, jnp.int32), state.marks
+    if config.has_form:
+        content, flags = _form_content(config, state, page, params)
+    price, overlap = jnp.zeros(config.elements, jnp.int32), jnp.zeros(config.elements, jnp.uint32)
+    row_key, row_flags = take(params.tables.fields.key, state.site.field), jnp.zeros(config.rows, jnp.uint8)
+    budget = jnp.int32(0)
+
+    if state.shop is not None and params.tables.shop is not None:
+        view = view_shop(config, state.shop, params.tables.shop)
+        content = jnp.where(state.shop.screen == Screen.FORM, content, view.content)
+        shown &= content != tables.ABSENT
+        heading, flags, price, overlap = heading | view.heading, flags | view.flags, view.price, view.overlap
+        row_key, row_flags = with_product_rows(row_key, state.shop.task.key), with_product_rows(row_flags, view.row_flags)
+        budget = state.shop.task.wanted.budget
+
+    per_element = {
+        "look": take(params.tables.nodes.look, page.node),
+        "heading": heading,
+        "content": content.astype(jnp.int32),
+        "flags": flags,
+        "price": price,
+        "overlap": overlap,
+    }
+    limit = jnp.maximum(params.max_steps_in_episode, 1)
+    return {
+        **{name: jnp.where(shown, values, jnp.zeros_like(values)) for name, values in per_element.items()},
+        "element_mask": shown,
+        "row_kind": row_kinds(state),
+        "row_key": row_key,
+        "row_value": row_values(state),
+        "row_flags": row_flags,
+        "row_mask": row_key > 0,
+        "budget": budget[None],
+        "time_step": jnp.minimum(state.time / limit, 1).astype(jnp.float32)[None],
+    }
+
+
+def action_mask(observation: Observation, conceptual: bool = False) -> Array:
+    """[..., actions] bool from a compact or a dense observation. It hides padding and nothing else."""
+    if "dom_profile_joint_mask" in observation:
+        elements, joint = observation["dom_elements_mask"] > 0, observation["dom_profile_joint_mask"] > 0
+    else:
+        elements = observation["element_mask"]
+        joint = observation["row_mask"][..., :, None] & elements[..., None, :]
+    return elements if conceptual else joint.reshape(*elements.shape[:-1], -1)

@@ -1,0 +1,105 @@
+"""The first state of an episode."""
+
+import jax
+import jax.numpy as jnp
+
+from gwob_jax.compiler import tables
+from gwob_jax.compiler.config import Config
+from gwob_jax.compiler.levels import Level, level_site
+from gwob_jax.compiler.tables import Array, Task
+from gwob_jax.design.profile_values import CART_TOTALS
+from gwob_jax.design.shop import Screen
+from gwob_jax.env.state import Flag, Outcome, Params, ShopState, State, current_page, flag, row_of, take
+
+_GOLDEN_RATIO = 0x9E3779B9
+
+
+def _scramble(x: Array) -> Array:
+    """MurmurHash3's 32-bit finaliser: every input bit flips each output bit half of the time."""
+    x = (x ^ (x >> 16)) * jnp.uint32(0x85EBCA6B)
+    x = (x ^ (x >> 13)) * jnp.uint32(0xC2B2AE35)
+    return x ^ (x >> 16)
+
+
+def _draws(key: Array, streams: Array) -> Array:
+    """A uint32 for each stream. Auto-reset draws on every step, where Threefry would cost more than the step."""
+    bits = jnp.uint32(_GOLDEN_RATIO) * (jnp.asarray(streams, jnp.uint32) + 1)
+    for word in jax.random.key_data(key):
+        bits = _scramble(bits + word)
+    return bits
+
+
+def _pick(key: Array, stream: int, count: Array) -> Array:
+    return (_draws(key, stream) % jnp.maximum(count, 1).astype(jnp.uint32)).astype(jnp.int32)
+
+
+def initial_state(
+    config: Config,
+    key: Array,
+    params: Params,
+    site: Array | Level | None = None,
+    task: Array | Task | None = None,
+    profile: Array | None = None,
+) -> State:
+    """Whatever is not given is drawn. `profile` is [R] texts, with ABSENT for those to draw."""
+    bank = params.tables
+    level = site if isinstance(site, Level) else None
+    if level is not None:
+        chosen = level_site(level, config, bank)
+    else:
+        index = _pick(key, config.rows, bank.num_sites) if site is None else jnp.clip(site, 0, bank.num_sites - 1)
+        chosen = row_of(bank.sites, index)
+
+    fields, draws = bank.fields, _draws(key, jnp.arange(config.rows))
+    offset = ((draws >> 16) * take(fields.pool_size, chosen.field).astype(jnp.uint32)) >> 16
+    wanted = take(fields.pool, take(fields.pool_start, chosen.field) + offset.astype(jnp.int32))
+    if profile is not None:
+        wanted = jnp.where(profile == tables.ABSENT, wanted, profile)
+    cart_total = tables.FIRST_CART_TOTAL + (draws % len(CART_TOTALS)).astype(jnp.int32)
+    held = jnp.where(jnp.arange(config.rows) == 0, cart_total, take(fields.initial, chosen.field))
+
+    state = State(
+        time=jnp.int32(0),
+        site=chosen,
+        level=level,
+        page=jnp.int32(0),
+        wanted=wanted,
+        held=held,
+        visited=jnp.zeros(config.cells, bool),
+        marks=first_marks(config),
+        signals=jnp.uint32(1 << tables.ALWAYS),
+        fresh_signals=jnp.uint32(0),
+        potential=jnp.float32(0),
+        last_reward=jnp.float32(0),
+        last_action=jnp.int32(-1),
+        outcome=jnp.uint8(Outcome.RUNNING),
+        shop=None,
+    )
+    state = state.replace(held=jnp.concatenate([held, current_page(config, state, params).decoys]))
+    return state.replace(shop=_initial_shop(config, key, params, task)) if config.shop else state
+
+
+def first_marks(config: Config) -> Array:
+    """[E] uint8. A new page has the focus on its body, which the actionable view leaves out."""
+    return flag((jnp.arange(config.elements) == 0) & (not config.actionable), Flag.FOCUSED)
+
+
+def _initial_shop(config: Config, key: Array, params: Params, task: Array | Task | None) -> ShopState:
+    shop, sizes = params.tables.shop, config.shop
+    assert shop is not None and sizes is not None
+    if not isinstance(task, Task):
+        index = _pick(key, config.rows + 1, shop.num_tasks) if task is None else jnp.clip(task, 0, shop.num_tasks - 1)
+        task = row_of(shop.tasks, index)
+    return ShopState(
+        task=task,
+        screen=jnp.int32(Screen.SEARCH),
+        results=jnp.full(sizes.max_results, tables.ABSENT, jnp.int32),
+        results_page=jnp.int32(0),
+        searched=jnp.uint32(0),
+        product=jnp.int32(0),
+        tab=jnp.int32(0),
+        selected=jnp.zeros(shop.offers.option_term.shape[1], bool),
+        opened=jnp.full(sizes.history, tables.ABSENT, jnp.int32),
+        tabs_read=jnp.zeros(sizes.history, jnp.uint8),
+        num_opened=jnp.int32(0),
+    )

@@ -1,0 +1,132 @@
+"""An env's parameters and the state of one episode. Axes are named in compiler/tables.py."""
+
+from enum import IntEnum, IntFlag
+
+import jax
+import jax.numpy as jnp
+from flax import struct
+from gymnax.environments import environment
+
+from gwob_jax.compiler.config import Config
+from gwob_jax.compiler.levels import Level, level_page
+from gwob_jax.compiler.tables import Array, Page, Site, Tables, Task
+from gwob_jax.design.shop import Screen
+
+
+class Flag(IntFlag):
+    """The bits of an element's `flags`."""
+
+    VISITED = 1  # also an opened result and a tab that was read
+    TAMPERED = 2
+    FOCUSED = 4
+    NEW = 8
+    RESTYLED = 16  # a selected option, or the navbar's menu once closed again
+
+
+class RowFlag(IntFlag):
+    """The bits of a row's `row_flags`."""
+
+    SEEN = 1  # its words are on a page of this product that was shown
+    SEARCHED = 2
+
+
+class Outcome(IntEnum):
+    """How an episode ended: `info["outcome"]`. Where several mistakes apply, the first listed is given."""
+
+    RUNNING = 0
+    SUCCESS = 1
+    LEFT_SITE = 2
+    OVER_BUDGET = 3
+    WRONG_ATTRIBUTE = 4
+    OPTION_MISSED = 5
+    WRONG_FIELD = 6
+
+
+@struct.dataclass
+class Params(environment.EnvParams):
+    """Everything here is traced, so `params.replace(...)` never compiles again."""
+
+    max_steps_in_episode: int = 50
+    success_reward: float = 1.0
+    failure_reward: float = -1.0
+    final_reward_bias: float = 0.0
+    timestep_penalty: float = 0.05
+    cyclic_action_penalty: float = 0.5
+    step_limit_reward: float = 0.0
+    shaping_weight: float = 1.0
+    shaping_gamma: float = 1.0
+    terminal_potential: float = 1.0  # the share of the potential that an ended episode keeps
+    attribute_weight: float = 1.0  # of a kind or attribute row in the potential, where a field has 1
+    option_weight: float = 1.0
+    price_weight: float = 1.0
+    tables: Tables = None  # type: ignore[assignment]
+
+
+@struct.dataclass
+class ShopState:
+    task: Task
+    screen: Array  # [] int32 Screen
+    results: Array  # [max_results] int32 products, ABSENT where unused
+    results_page: Array  # [] int32, from 0
+    searched: Array  # [] uint32, a bit for each row
+    product: Array  # [] int32
+    tab: Array  # [] int32
+    selected: Array  # [O] bool
+    opened: Array  # [history] int32 products, ABSENT where unused
+    tabs_read: Array  # [history] uint8, the Place bits of each opened product
+    num_opened: Array  # [] int32
+
+
+@struct.dataclass
+class State(environment.EnvState):
+    time: Array  # [] int32
+    site: Site
+    level: Level | None  # the design itself, when it is not in the bank
+    page: Array  # [] int32 within the site
+    wanted: Array  # [R] int32 texts: the profile's values
+    held: Array  # [cells] int32 texts: what the controls hold
+    visited: Array  # [cells] bool
+    marks: Array  # [E] uint8 Flag
+    signals: Array  # [] uint32
+    fresh_signals: Array  # [] uint32: those that the last step set; all after a change of page
+    potential: Array  # [] float32
+    last_reward: Array  # [] float32
+    last_action: Array  # [] int32, -1 before the first
+    outcome: Array  # [] uint8 Outcome
+    shop: ShopState | None
+
+
+def take(table: Array, index: Array) -> Array:
+    """table[index], for indices known to be in range. It spares XLA the wrap-around of negative ones."""
+    return jnp.asarray(table).at[index].get(mode="promise_in_bounds", wrap_negative_indices=False)
+
+
+def row_of(tree: Array, index: Array) -> Array:
+    return jax.tree.map(lambda table: take(table, index), tree)
+
+
+def current_page(config: Config, state: State, params: Params) -> Page:
+    if state.level is not None:
+        return level_page(state.level, state.site, state.page, config, params.tables)
+    index = state.site.first_page + state.page
+    if state.shop is not None:
+        index = jnp.where(state.shop.screen == Screen.FORM, index, state.shop.screen)
+    return row_of(params.tables.pages, index)
+
+
+def is_set(bits: Array, position: Array) -> Array:
+    return (bits >> position.astype(jnp.uint32)) & 1 > 0
+
+
+def is_shown(page: Page, state: State) -> Array:
+    """[E] bool. A shop hides further elements, for which it has no content."""
+    return (page.node > 0) & is_set(state.signals, page.gate)
+
+
+def flag(on: Array, bits: int) -> Array:
+    return jnp.where(on, jnp.uint8(bits), jnp.uint8(0))
+
+
+def is_one_of(value: Array, *codes: int) -> Array:
+    """For codes below 32."""
+    return is_set(jnp.uint32(sum(1 << code for code in codes)), value)

@@ -1,0 +1,110 @@
+"""The attribute verifier: a verdict for each requirement, and the action that the rules call for."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import jax.numpy as jnp
+
+from gwob_jax.compiler.config import Config
+from gwob_jax.compiler.library import DUMMY_FIELD
+from gwob_jax.compiler.tables import PLACE_BITS, Array, Offer, Place, Requirements, RowKind
+from gwob_jax.design.shop import Screen
+from gwob_jax.env.state import Params, State, flag, row_of
+
+_JUDGED = Place.TITLE | Place.DESCRIPTION | Place.FEATURES | Place.LABEL
+
+
+class Verdict(IntEnum):
+    NONE = 0  # the row asks for nothing
+    MET = 1
+    FAILED = 2
+    PENDING = 3  # not selected yet, not filled yet, or no product is open
+
+
+class Advice(IntEnum):
+    BACK_TO_SEARCH = 0
+    SELECT = 1
+    BUY = 2
+
+
+class Judgement(NamedTuple):
+    verdicts: Array  # [G] uint8 Verdict
+    advice: Array  # [] uint8 Advice
+    option: Array  # [] int32: the button to click when the advice is SELECT
+
+
+def places_of(terms: Array, facts: Array) -> Array:
+    """[G] int32 Place bits: where the product has each term."""
+    matches = facts[None, :] >> PLACE_BITS == terms[:, None]
+    return jnp.where(matches, facts[None, :] & (1 << PLACE_BITS) - 1, 0).max(axis=1)
+
+
+def same_words(terms: Array, option_terms: Array) -> Array:
+    """[G, O] bool. A button must read the same as the requirement: 'navy blue' is not 'blue'."""
+    return (terms[:, None] == option_terms[None, :]) & (terms[:, None] > 0)
+
+
+def verify(wanted: Requirements, offer: Offer, selected: Array) -> Judgement:
+    """Judge one product, with the option buttons `selected` ([O] bool). Batch it with `jax.vmap`.
+
+    The price must be below the budget. Any other requirement holds if the product's title, description,
+    features or labels have its words, or once a button with those words is selected. An option must be
+    selected if the product has such a button, and fails if the product has that group without it.
+    """
+    in_group = same_words(wanted.group, offer.option_group)
+    has_group = in_group.any(axis=1)
+    buttons = same_words(wanted.term, offer.option_term) & (in_group | ~has_group[:, None])
+    offered, chosen = buttons.any(axis=1), (buttons & selected[None, :]).any(axis=1)
+    stated = places_of(wanted.term, offer.facts) & int(_JUDGED) > 0
+    holds_anyway = stated & ~((wanted.kind == RowKind.OPTION) & (offered | has_group))
+    met = jnp.where(wanted.kind == RowKind.PRICE, offer.cents < wanted.budget, holds_anyway | chosen)
+    verdicts = _verdicts(wanted.kind != RowKind.NONE, met, pending=offered)
+
+    # One group holds one selection, so a button that would undo another requirement is no way forward.
+    relied_on = buttons & selected[None, :] & ~holds_anyway[:, None]
+    taken_groups = jnp.where(relied_on, offer.option_group[None, :], 0).max(axis=1)
+    pending = verdicts == Verdict.PENDING
+    helpful = (buttons & pending[:, None]).any(axis=0) & ~same_words(taken_groups, offer.option_group).any(axis=0)
+    hopeless = (verdicts == Verdict.FAILED).any() | (pending.any() & ~helpful.any())
+    advice = jnp.where(hopeless, Advice.BACK_TO_SEARCH, jnp.where(pending.any(), Advice.SELECT, Advice.BUY))
+    return Judgement(verdicts, advice.astype(jnp.uint8), first_true(helpful))
+
+
+def first_true(mask: Array) -> Array:
+    """The first set position along the last axis, or its length if there is none."""
+    size = mask.shape[-1]
+    return jnp.where(mask, jnp.arange(size, dtype=jnp.int32), size).min(axis=-1)
+
+
+def _verdicts(asked: Array, met: Array, pending: Array) -> Array:
+    unmet = jnp.where(pending, jnp.uint8(Verdict.PENDING), jnp.uint8(Verdict.FAILED))
+    return jnp.where(asked, jnp.where(met, jnp.uint8(Verdict.MET), unmet), jnp.uint8(Verdict.NONE))
+
+
+def judge_product(state: State, params: Params) -> Judgement:
+    assert state.shop is not None and params.tables.shop is not None
+    offer = row_of(params.tables.shop.offers, state.shop.product)
+    return verify(state.shop.task.wanted, offer, state.shop.selected)
+
+
+def with_product_rows(rows: Array, product_rows: Array) -> Array:
+    """[R]: `rows`, with the first G replaced."""
+    return jnp.concatenate([product_rows, rows[len(product_rows) :]])
+
+
+def row_kinds(state: State) -> Array:
+    """[R] uint8 RowKind."""
+    kinds = flag(state.site.field > DUMMY_FIELD, RowKind.FIELD)
+    return kinds if state.shop is None else with_product_rows(kinds, state.shop.task.wanted.kind)
+
+
+def verdicts_of(config: Config, state: State, params: Params) -> Array:
+    """[R] uint8 Verdict. The product rows cannot change once the checkout has begun."""
+    visited = state.visited[: config.rows]
+    met = visited if config.conceptual else state.held[: config.rows] == state.wanted
+    verdicts = _verdicts(state.site.field > DUMMY_FIELD, met, pending=~visited)
+    if state.shop is None:
+        return verdicts
+    away = flag(state.shop.task.wanted.kind != RowKind.NONE, Verdict.PENDING)
+    is_open = state.shop.screen >= Screen.PRODUCT
+    return with_product_rows(verdicts, jnp.where(is_open, judge_product(state, params).verdicts, away))

@@ -1,0 +1,3 @@
+"""The envs' ids. A deliberate change of an env's rules gets a new version."""
+
+FORMS, SHOP, CHECKOUT = ENV_IDS = ("Forms-v0", "Shop-v0", "Checkout-v0")
