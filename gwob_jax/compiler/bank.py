@@ -39,8 +39,6 @@ class PagePlan(NamedTuple):
 def _plan_site(design: Design, library: Library) -> tuple[list[int], list[PagePlan]]:
     """The site's rows of Fields, and its pages."""
     config, fields = library.config, design.fields()
-    if len(fields) > config.fields:
-        raise InputError(f"has {len(fields)} fields but the env holds {config.fields}; raise max_fields")
     rows = {key: config.first_field_row + i for i, key in enumerate(fields)}
     bits = {name: tables.FIRST_TRIGGER + i for i, name in enumerate(design.triggers())}
     earlier_ids: set[str] = set()
@@ -75,19 +73,29 @@ def _plan_page(
     plan.spans.extend(menus)
     if config.quirks:
         earlier_ids.update(block.root.id for _, block in blocks if block.root.id and "{p}" not in block.root.id)
-
-    if (size := sum(span.size for span in plan.spans)) > config.elements:
-        raise InputError(f"page {page} has {size} elements but the env holds {config.elements}; raise max_elements")
-    if len(plan.decoys) > config.decoys:
-        raise InputError(
-            f"page {page} has {len(plan.decoys)} decoys but the env holds {config.decoys}; raise max_decoys"
-        )
     return plan
 
 
-def check_fit(design: Design, library: Library) -> int:
-    """The number of elements on the site's fullest page. Raises InputError if the site does not fit."""
-    return max(sum(span.size for span in plan.spans) for plan in _plan_site(design, library)[1])
+class Sizes(NamedTuple):
+    elements: int
+    fields: int
+    decoys: int
+
+
+def _sizes(fields: list[int], plans: list[PagePlan]) -> Sizes:
+    elements = max(sum(span.size for span in plan.spans) for plan in plans)
+    return Sizes(elements, len(fields), max(len(plan.decoys) for plan in plans))
+
+
+def sizes_needed(design: Design, library: Library) -> Sizes:
+    return _sizes(*_plan_site(design, library))
+
+
+def check_fit(needed: Sizes, config: Config) -> None:
+    for name, size in zip(Sizes._fields, needed, strict=True):
+        if size > (room := getattr(config, name)):
+            where = "" if name == "fields" else " on one page"
+            raise InputError(f"has {size} {name}{where} but the env holds {room}; raise max_{name}")
 
 
 def _empty_pages(count: int, config: Config) -> Page:
@@ -157,6 +165,7 @@ def compile_bank(
     for i, design in enumerate(designs):
         with located(design.source or f"site {i}"):
             fields, plans = _plan_site(design, library)
+            check_fit(_sizes(fields, plans), config)
         sites.field[i, config.first_field_row : config.first_field_row + len(fields)] = fields
         waiting += plans
         if len(waiting) >= _PAGES_PER_BATCH:

@@ -13,6 +13,7 @@ from gwob_jax.design.nodes import Effect
 from gwob_jax.design.primitives import NUMBERED, PRIMITIVES
 from gwob_jax.design.reading import EVERY_PAGE, load_designs
 from gwob_jax.design.site import Design
+from gwob_jax.display import Pictured
 from gwob_jax.errors import InputError
 
 LEVEL_ENTRIES = 64
@@ -24,7 +25,7 @@ _KEYS = sum(bool(block.field and block.field.key) for block in PRIMITIVES.values
 
 
 @struct.dataclass
-class Level:
+class Level(Pictured):
     """A design from the 40 primitives, as CoDE writes one. Any values give a site that can be won."""
 
     primitive: Array  # [entries] int8: 1 to 40 in sorted order; anything else adds nothing

@@ -73,7 +73,7 @@ class Library:
     def __init__(self, config: Config) -> None:
         self.config = config
         width = max(config.element_tokens, config.profile_tokens)
-        self.labels, self.texts = Strings(width, least=256), Strings(width, least=512)
+        self.labels, self.texts = Strings(width, least=256), Strings(width, least=4096)
         for text in (controls.FALSE, controls.TRUE, *CART_TOTALS):
             self.texts.add(text)
         self.origins: list[Origin | None] = [None]

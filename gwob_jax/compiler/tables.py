@@ -204,4 +204,5 @@ class Tables:
     pages: Page
     sites: Site
     num_sites: Array  # [] int32
+    fingerprint: Array  # [] uint32 checksum of the bank as first compiled
     shop: Shop | None = None

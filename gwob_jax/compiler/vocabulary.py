@@ -39,7 +39,7 @@ class Vocabulary:
 
     def add(self, words: Iterable[str]) -> None:
         new = sorted(set(words) - self.ids.keys())
-        while 2 * (len(self.ids) + len(new)) > self.size:
+        while len(self.ids) + len(new) > 0.9 * self.size:
             self.size *= 2
         for word in new:
             id = word_hash(word) % self.size

@@ -115,6 +115,9 @@ class Block:
     field: Field | None = None
     menu: "Block | None" = None  # revealed by the block's toggle, and listed last on the page
 
+    def __deepcopy__(self, memo: dict[int, object]) -> "Block":
+        return self  # blocks are immutable, and are told apart by identity
+
     @property
     def exit(self) -> Effect | None:
         """NEXT or FINISH, if the block is a button."""

@@ -51,6 +51,16 @@ def load_designs(source: Any) -> list[Design]:
     return _parse_document(source, "designs")
 
 
+def design_records(source: Any) -> list[Any]:
+    """The designs of `source` as their author wrote them, once they are known to be valid."""
+    designs = load_designs(source)
+    if isinstance(source, str | os.PathLike) and os.path.isfile(source):
+        source = read_json(Path(source))
+    if isinstance(source, Mapping | str | os.PathLike | Design):
+        return [design.to_json() for design in designs]
+    return as_list(source, "designs")
+
+
 def difficulty_file(difficulty: Any, data_dir: str | os.PathLike[str] | None = None) -> Path:
     level = as_int(difficulty, "difficulty")
     if level not in DIFFICULTIES:

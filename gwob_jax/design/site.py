@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from gwob_jax.design import frames
 from gwob_jax.design.nodes import Block, Effect, Field
 from gwob_jax.design.primitives import PRIMITIVES
+from gwob_jax.display import Pictured
 
 _exit_of = functools.lru_cache(maxsize=4096)(lambda block: block.exit)
 
@@ -28,7 +29,7 @@ class PageLayout(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Design:
+class Design(Pictured):
     """A website: the primitives of each page in design order, without repeats."""
 
     pages: tuple[tuple[str, ...], ...]

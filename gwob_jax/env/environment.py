@@ -30,7 +30,7 @@ def select(condition: Array, if_true: Any, if_false: Any) -> Any:
     return jax.tree.map(lambda a, b: jnp.where(condition, a, b), if_true, if_false)
 
 
-def _observation(config: Config, state: State, params: Params) -> Observation:
+def observation_of(config: Config, state: State, params: Params) -> Observation:
     compact = observe(config, state, params)
     return densify(config, compact, params.tables) if config.dense else compact
 
@@ -38,13 +38,13 @@ def _observation(config: Config, state: State, params: Params) -> Observation:
 @_jit
 def _reset(config: Config, key: Array, params: Params, *chosen: Any) -> tuple[Observation, State]:
     state = initial_state(config, key, params, *chosen)
-    return _observation(config, state, params), state
+    return observation_of(config, state, params), state
 
 
 @_jit
 def _step_without_reset(config: Config, state: State, action: Array, params: Params) -> Step:
     state, *rest = transition(config, state, action, params)
-    return _observation(config, state, params), state, *rest  # type: ignore[return-value]
+    return observation_of(config, state, params), state, *rest  # type: ignore[return-value]
 
 
 @_jit
@@ -53,12 +53,13 @@ def _step(config: Config, key: Array, state: State, action: Array, params: Param
     # Choosing the state and then observing builds one observation; XLA drops the other unless it is used.
     state = select(terminated | truncated, initial_state(config, key, params, state.level), final)
     info |= {"terminated": terminated, "truncated": truncated}
-    info["final_observation"] = _observation(config, final, params)
-    return _observation(config, state, params), state, reward, terminated, truncated, info
+    info["final_observation"] = observation_of(config, final, params)
+    return observation_of(config, state, params), state, reward, terminated, truncated, info
 
 
-_observe = _jit(_observation)
+_observe = _jit(observation_of)
 _expert_action = _jit(expert.expert_action)
+_random_action = _jit(expert.random_action)
 _densify = _jit(densify)
 
 
@@ -74,7 +75,7 @@ class WebEnv(environment.Environment[State, Params]):
     """
 
     def __init__(self, name: str, world: World, settings: Mapping[str, float]) -> None:
-        self._name, self.world, self._settings = name, world, dict(settings)
+        self._name, self.world, self.settings = name, world, dict(settings)
         self.config = world.config
 
     def __eq__(self, other: object) -> bool:
@@ -91,7 +92,7 @@ class WebEnv(environment.Environment[State, Params]):
     @property
     def default_params(self) -> Params:
         with jax.ensure_compile_time_eval():
-            return Params(tables=self.world.tables, **self._settings)  # type: ignore[arg-type]
+            return Params(tables=self.world.tables, **self.settings)  # type: ignore[arg-type]
 
     @property
     def num_actions(self) -> int:
@@ -161,6 +162,10 @@ class WebEnv(environment.Environment[State, Params]):
         """A winning action. This is an oracle: it sees the state, so it is no baseline for a policy."""
         return _expert_action(self.config, state, self._or_default(params))
 
+    def random_action(self, key: Array, observation: Observation) -> Array:
+        """Uniform over the actions that the mask allows."""
+        return _random_action(self.config, key, observation)
+
     def action_mask(self, observation: Observation) -> Array:
         """[..., num_actions] bool. It hides padding only: traps and wrong pairings are valid."""
         return action_mask(observation, self.config.conceptual)
@@ -172,7 +177,7 @@ class WebEnv(environment.Environment[State, Params]):
         return spaces.Discrete(self.num_actions)
 
     def observation_bounds(self, params: Params | None = None) -> dict[str, Bounds]:
-        params = self._or_default(params)
+        params = Params(tables=self.world.host_tables) if params is None else params  # this starts no backend
         shapes, _ = jax.eval_shape(lambda params: self.reset(jax.random.key(0), params), params)
         return observation_bounds(shapes, params.tables)
 

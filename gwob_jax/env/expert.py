@@ -1,4 +1,4 @@
-"""An oracle: it reads the state and the verdicts, which no policy may."""
+"""The two reference players. The expert is an oracle: it reads the state, which no policy may."""
 
 import jax.numpy as jnp
 
@@ -9,6 +9,8 @@ from gwob_jax.compiler.tables import Array
 from gwob_jax.design.nodes import CONTROLS, Effect
 from gwob_jax.design.shop import Screen
 from gwob_jax.env.form_effects import works
+from gwob_jax.env.observation import Observation, masks_of
+from gwob_jax.env.reset import draws
 from gwob_jax.env.state import Params, State, current_page, is_one_of, is_set, is_shown, take
 from gwob_jax.env.verifier import Advice, first_true, judge_product
 
@@ -66,3 +68,14 @@ def expert_action(config: Config, state: State, params: Params) -> Array:
     if config.has_form:
         action = jnp.where(state.shop.screen == Screen.FORM, encode(*_on_form(config, state, params)), action)
     return action
+
+
+def random_action(config: Config, key: Array, observation: Observation) -> Array:
+    """Uniform over the actions that the mask allows."""
+
+    def pick(mask: Array, salt: int) -> Array:
+        noise = jnp.where(mask, draws(key, jnp.arange(len(mask)), salt) | 1, jnp.uint32(0))
+        return first_true(noise == noise.max())
+
+    elements, rows = masks_of(observation)
+    return pick(elements, 3) + (0 if config.conceptual else pick(rows, 4) * config.elements)

@@ -6,7 +6,9 @@ from typing import Any
 
 from gwob_jax import limits
 from gwob_jax.catalog.reading import load_catalog
+from gwob_jax.compiler.bank import sizes_needed
 from gwob_jax.compiler.config import Config, ShopSizes
+from gwob_jax.compiler.library import Library
 from gwob_jax.design.reading import difficulty_file, load_designs
 from gwob_jax.design.shop import load_shop_design
 from gwob_jax.design.site import Design
@@ -133,3 +135,11 @@ def _designs(options: Mapping[str, Any], default: str) -> list[Design]:
     if "designs" in options:
         raise InputError("give designs or difficulty, not both")
     return load_designs(difficulty_file(options["difficulty"]).stem)
+
+
+def sizes_to_fit(designs: list[Design], actionable: bool = True) -> dict[str, int]:
+    """The default sizes, raised as far as `designs` need."""
+    library = Library(Config(actionable=actionable))
+    needed = [sizes_needed(design, library) for design in designs]
+    defaults = (Config.elements if actionable else ORIGINAL_ELEMENTS, Config.fields, Config.decoys)
+    return dict(zip(("max_elements", "max_fields", "max_decoys"), map(max, defaults, defaults, *needed), strict=True))

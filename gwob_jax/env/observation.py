@@ -72,11 +72,14 @@ def observe(config: Config, state: State, params: Params) -> Observation:
     }
 
 
+def masks_of(observation: Observation) -> tuple[Array, Array]:
+    """[..., E] elements shown and [..., R] rows present, from a compact or a dense observation."""
+    if "element_mask" in observation:
+        return observation["element_mask"], observation["row_mask"]
+    return observation["dom_elements_mask"] > 0, observation["profile_key_mask"][..., 0] > 0
+
+
 def action_mask(observation: Observation, conceptual: bool = False) -> Array:
-    """[..., actions] bool from a compact or a dense observation. It hides padding and nothing else."""
-    if "dom_profile_joint_mask" in observation:
-        elements, joint = observation["dom_elements_mask"] > 0, observation["dom_profile_joint_mask"] > 0
-    else:
-        elements = observation["element_mask"]
-        joint = observation["row_mask"][..., :, None] & elements[..., None, :]
-    return elements if conceptual else joint.reshape(*elements.shape[:-1], -1)
+    """[..., actions] bool. It hides padding and nothing else."""
+    elements, rows = masks_of(observation)
+    return elements if conceptual else (rows[..., :, None] & elements[..., None, :]).reshape(*rows.shape[:-1], -1)

@@ -21,16 +21,16 @@ def _scramble(x: Array) -> Array:
     return x ^ (x >> 16)
 
 
-def _draws(key: Array, streams: Array) -> Array:
+def draws(key: Array, streams: Array, salt: int = 0) -> Array:
     """A uint32 for each stream. Auto-reset draws on every step, where Threefry would cost more than the step."""
-    bits = jnp.uint32(_GOLDEN_RATIO) * (jnp.asarray(streams, jnp.uint32) + 1)
+    bits = jnp.uint32(_GOLDEN_RATIO) * (jnp.asarray(streams, jnp.uint32) + 1 + (salt << 16))
     for word in jax.random.key_data(key):
         bits = _scramble(bits + word)
     return bits
 
 
 def _pick(key: Array, stream: int, count: Array) -> Array:
-    return (_draws(key, stream) % jnp.maximum(count, 1).astype(jnp.uint32)).astype(jnp.int32)
+    return (draws(key, stream) % jnp.maximum(count, 1).astype(jnp.uint32)).astype(jnp.int32)
 
 
 def initial_state(
@@ -50,12 +50,12 @@ def initial_state(
         index = _pick(key, config.rows, bank.num_sites) if site is None else jnp.clip(site, 0, bank.num_sites - 1)
         chosen = row_of(bank.sites, index)
 
-    fields, draws = bank.fields, _draws(key, jnp.arange(config.rows))
-    offset = ((draws >> 16) * take(fields.pool_size, chosen.field).astype(jnp.uint32)) >> 16
+    fields, bits = bank.fields, draws(key, jnp.arange(config.rows))
+    offset = ((bits >> 16) * take(fields.pool_size, chosen.field).astype(jnp.uint32)) >> 16
     wanted = take(fields.pool, take(fields.pool_start, chosen.field) + offset.astype(jnp.int32))
     if profile is not None:
         wanted = jnp.where(profile == tables.ABSENT, wanted, profile)
-    cart_total = tables.FIRST_CART_TOTAL + (draws % len(CART_TOTALS)).astype(jnp.int32)
+    cart_total = tables.FIRST_CART_TOTAL + (bits % len(CART_TOTALS)).astype(jnp.int32)
     held = jnp.where(jnp.arange(config.rows) == 0, cart_total, take(fields.initial, chosen.field))
 
     state = State(
@@ -74,6 +74,7 @@ def initial_state(
         last_action=jnp.int32(-1),
         outcome=jnp.uint8(Outcome.RUNNING),
         shop=None,
+        fingerprint=bank.fingerprint,
     )
     state = state.replace(held=jnp.concatenate([held, current_page(config, state, params).decoys]))
     return state.replace(shop=_initial_shop(config, key, params, task)) if config.shop else state

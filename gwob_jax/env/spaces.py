@@ -11,6 +11,7 @@ from gwob_jax import limits
 from gwob_jax.compiler.tables import Array, RowKind, Tables
 from gwob_jax.env.state import Flag, RowFlag
 
+WORD_KEYS = ("profile_key", "profile_value", "dom_elements", "dom_profile_intersection")
 _FEATURE_CEILING = 2  # top / H passes 1 when the page starts below the window's top
 
 
@@ -32,7 +33,7 @@ def observation_bounds(shapes: dict[str, Any], tables: Tables) -> dict[str, Boun
         **dict.fromkeys(("price", "dom_price", "budget"), limits.PRICE_CENTS),
         **dict.fromkeys(("row_kind", "profile_kind"), max(RowKind)),
         **dict.fromkeys(("row_flags", "profile_flags"), sum(RowFlag)),
-        **dict.fromkeys(("profile_key", "profile_value", "dom_elements"), len(words.hashes) - 1),
+        **dict.fromkeys(WORD_KEYS, len(words.hashes) - 1),
         "flags": sum(Flag),
         "overlap": 2**32 - 1,
         "dom_features": _FEATURE_CEILING,

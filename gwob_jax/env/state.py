@@ -11,6 +11,7 @@ from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.levels import Level, level_page
 from gwob_jax.compiler.tables import Array, Page, Site, Tables, Task
 from gwob_jax.design.shop import Screen
+from gwob_jax.display import Pictured
 
 
 class Flag(IntFlag):
@@ -78,7 +79,7 @@ class ShopState:
 
 
 @struct.dataclass
-class State(environment.EnvState):
+class State(Pictured, environment.EnvState):
     time: Array  # [] int32
     site: Site
     level: Level | None  # the design itself, when it is not in the bank
@@ -94,6 +95,7 @@ class State(environment.EnvState):
     last_action: Array  # [] int32, -1 before the first
     outcome: Array  # [] uint8 Outcome
     shop: ShopState | None
+    fingerprint: Array  # [] uint32 of its tables, by which a notebook finds the words to draw it with
 
 
 def take(table: Array, index: Array) -> Array:

@@ -2,6 +2,8 @@
 
 import functools
 import warnings
+import weakref
+import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -25,6 +27,22 @@ from gwob_jax.env.reachability import find_targets
 from gwob_jax.errors import GwobWarning, InputError, brief, unknown
 from gwob_jax.files.values import as_bool, as_text
 
+_LIVE_WORLDS: "weakref.WeakSet[World]" = weakref.WeakSet()
+
+
+def checksum(tree: Any) -> int:
+    total = 0
+    for leaf in jax.tree.leaves(tree):
+        total = zlib.crc32(np.ascontiguousarray(leaf).data, total)
+    return total
+
+
+def world_of(state: Any) -> "World":
+    for world in list(_LIVE_WORLDS):
+        if world.fingerprint == int(state.fingerprint):
+            return world
+    raise InputError("the env that made this state no longer exists")
+
 
 class World:
     """Compiles `tables`, and keeps what is needed to read them back or to add to them."""
@@ -35,7 +53,10 @@ class World:
         self._least_pages = least_pages
         self._pages, self._sites = compile_bank(designs, self.library, self._leading_pages(), least_pages)
         self._sizes: tuple[int, ...] = ()
+        self._host_tables: Tables | None = None
         self._tables: Tables | None = None
+        self.fingerprint: int | None = None
+        _LIVE_WORLDS.add(self)
 
     def _leading_pages(self) -> list[PagePlan]:
         return []
@@ -48,31 +69,40 @@ class World:
         return len(library.texts), len(library.labels), len(library.origins)
 
     @property
-    def tables(self) -> Tables:
-        """On the device. They are built again only if a new text, block or goal was added."""
-        if self._tables is None or self._sizes != self._growth():
+    def host_tables(self) -> Tables:
+        """As NumPy arrays. They are built again only if a new text, block or goal was added."""
+        if self._host_tables is None or self._sizes != self._growth():
             library, shop = self.library, self._shop()
             words = library.words()
-            self._tables = jax.device_put(
-                Tables(
-                    words=words,
-                    looks=library.look_table(words),
-                    nodes=library.node_table(),
-                    fields=library.field_table(),
-                    recipes=library.recipes(),
-                    pages=self._pages,
-                    sites=self._sites,
-                    num_sites=np.int32(len(self.designs)),
-                    shop=shop,
-                )
+            built = Tables(
+                words=words,
+                looks=library.look_table(words),
+                nodes=library.node_table(),
+                fields=library.field_table(),
+                recipes=library.recipes(),
+                pages=self._pages,
+                sites=self._sites,
+                num_sites=np.int32(len(self.designs)),
+                fingerprint=None,
+                shop=shop,
             )
-            self._pages, self._sizes = self._tables.pages, self._growth()
+            if self.fingerprint is None:
+                self.fingerprint = checksum(built)
+            self._host_tables = built.replace(fingerprint=np.uint32(self.fingerprint))
+            self._tables, self._sizes = None, self._growth()
+        return self._host_tables
+
+    @property
+    def tables(self) -> Tables:
+        host_tables = self.host_tables
+        if self._tables is None:
+            self._tables = jax.device_put(host_tables)
         return self._tables
 
-    def tables_for(self, design: Design) -> Tables:
-        """Tables whose one site is `design`. Its page count does not change their shapes."""
+    def bank_of(self, design: Design) -> dict[str, Any]:
+        """What to replace in `tables` for `design` to be their one site, in the same shapes."""
         pages, sites = compile_bank([design], self.library, self._leading_pages(), self._least_pages)
-        return self.tables.replace(**jax.device_put({"pages": pages, "sites": sites, "num_sites": np.int32(1)}))
+        return jax.device_put({"pages": pages, "sites": sites, "num_sites": np.int32(1)})
 
     def encode_profile(self, design: Design, profile: Mapping[str, Any]) -> np.ndarray:
         """[R] int32 texts, ABSENT for the fields that `profile` leaves to be drawn."""

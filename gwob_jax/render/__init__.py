@@ -1,0 +1,1 @@
+"""States to pictures, text and HTML. Renderers hold no rules."""
