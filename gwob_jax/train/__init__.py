@@ -1,0 +1,1 @@
+"""The policy, PPO, curricula, checkpoints and evaluation."""

@@ -1,0 +1,52 @@
+"""Callbacks that show a run's metrics as they come."""
+
+import sys
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from gwob_jax.errors import InputError
+
+_SECONDS_BETWEEN_LINES = 3
+
+
+class Progress:
+    def __init__(self, total_steps: int, seed: int) -> None:
+        self._total, self._seed, self._printed_at = total_steps, seed, float("-inf")
+
+    def __call__(self, metrics: Mapping[str, Any]) -> None:
+        tested = metrics.get("test_success_rate")
+        is_due = time.monotonic() - self._printed_at >= _SECONDS_BETWEEN_LINES or metrics["step"] >= self._total
+        if metrics["seed"] != self._seed or not (is_due or tested is not None):
+            return
+        self._printed_at = time.monotonic()
+        parts = [f"{metrics['step']:>12,} steps {min(metrics['step'] / self._total, 1):4.0%}"]
+        if metrics["episodes"]:
+            parts.append(f"success {metrics['success_rate']:6.1%}  return {metrics['mean_return']:6.2f}")
+        parts.append(f"{metrics['steps_per_second']:>9,.0f} steps/s")
+        if tested is not None:
+            parts.append(f"test sites {tested:.1%}")
+        print("  ".join(parts), file=sys.stdout, flush=True)
+
+
+class TensorBoard:
+    def __init__(self, folder: Path) -> None:
+        try:
+            from tensorboardX import SummaryWriter
+        except ImportError:
+            raise InputError("TensorBoard logs need the extra: pip install '.[tensorboard]'") from None
+        self._new_writer, self._folder = SummaryWriter, folder
+        self._writers: dict[int, Any] = {}
+
+    def __call__(self, metrics: Mapping[str, Any]) -> None:
+        seed, step = metrics["seed"], metrics["step"]
+        if seed not in self._writers:
+            self._writers[seed] = self._new_writer(str(self._folder / f"seed-{seed}"), purge_step=step)
+        for name, value in metrics.items():
+            if value is not None and name not in ("seed", "step"):
+                self._writers[seed].add_scalar(name, value, step)
+
+    def close(self) -> None:
+        for writer in self._writers.values():
+            writer.close()
