@@ -1,0 +1,1 @@
+"""Other interfaces to the one JAX step. Adapters translate, and hold no rules."""

@@ -1,0 +1,72 @@
+"""A2Perf's keyword arguments, as a configuration and reward settings."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from gwob_jax import limits
+from gwob_jax.compiler.config import Config
+from gwob_jax.env.factory import ORIGINAL_ELEMENTS, config_for, reward_settings, size_option
+from gwob_jax.errors import InputError, unknown
+from gwob_jax.files.values import as_bool
+from gwob_jax.ids import FORMS
+
+_BROWSER = ("browser_args", "base_url", "subdomain", "verbose")
+_DEFAULTS = {
+    "a2perf_quirks": False,
+    "use_conceptual": False,
+    "use_dom_profile_intersection": False,
+    "use_potential_based_reward": True,
+    "exact_wob_reward": False,
+    "step_limit": 25,
+    "step_limit_reward": 0.0,
+    "final_reward_bias": 0.0,
+    "timestep_penalty": 0.05,
+    "cyclic_action_penalty": 0.5,
+    "number_of_dom_elements": ORIGINAL_ELEMENTS,
+    "number_of_fields": 25,
+    "keyboard_action_size": 25,
+    "profile_length": 10,
+    "dom_attribute_sequence_length": 10,
+}
+_MOST_TOKENS = 256
+
+
+class UnknownArgumentError(InputError, TypeError):
+    """A TypeError too, as Python raises for a misspelt keyword."""
+
+
+class A2PerfOptions(NamedTuple):
+    config: Config
+    settings: dict[str, Any]
+    values: dict[str, Any]  # every argument, with the defaults filled in
+
+    @property
+    def num_actions(self) -> int:
+        """The original counts two kinds of action, and rows past the profile carry no value."""
+        return 2 * self.config.rows * self.config.elements
+
+
+def a2perf_options(given: Mapping[str, Any]) -> A2PerfOptions:
+    for name in given.keys() - {*_DEFAULTS, *_BROWSER}:
+        raise UnknownArgumentError(unknown("argument", name, [*_DEFAULTS, *_BROWSER]))
+    values = _DEFAULTS | dict(given)
+    if values["number_of_fields"] != values["keyboard_action_size"]:
+        raise InputError("number_of_fields and keyboard_action_size must be equal")
+    settings = reward_settings(FORMS, values)
+    for name in ("timestep_penalty", "cyclic_action_penalty"):
+        if not 0 <= settings[name] <= 1:
+            raise InputError(f"{name} must be from 0 to 1, got {values[name]}")
+    if exact := as_bool(values["exact_wob_reward"], "exact_wob_reward"):
+        settings |= {"timestep_penalty": 0.0, "cyclic_action_penalty": 0.0}
+    if exact or not as_bool(values["use_potential_based_reward"], "use_potential_based_reward"):
+        settings["shaping_weight"] = 0.0
+
+    config = dataclasses.replace(
+        config_for(FORMS, values | {"observation": "dense", "elements": "all"}),
+        elements=size_option(values, "number_of_dom_elements", 0, limits.ELEMENTS),
+        fields=size_option(values, "number_of_fields", 0, limits.ROWS) - 1,
+        profile_tokens=size_option(values, "profile_length", 0, _MOST_TOKENS),
+        element_tokens=size_option(values, "dom_attribute_sequence_length", 0, _MOST_TOKENS),
+    )
+    return A2PerfOptions(config, settings, values)

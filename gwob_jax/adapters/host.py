@@ -1,0 +1,57 @@
+"""Moving values between Python and the jitted step."""
+
+import operator
+import os
+from typing import Any
+
+import jax
+import numpy as np
+from jax._src import xla_bridge
+
+from gwob_jax.env.environment import WebEnv
+from gwob_jax.env.state import Params
+from gwob_jax.errors import InputError, RunError, brief
+
+_forked_from_live_jax = False
+
+
+def _note_fork() -> None:
+    global _forked_from_live_jax
+    _forked_from_live_jax = bool(xla_bridge._backends)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_note_fork)
+
+
+def refuse_after_fork() -> None:
+    """XLA's threads do not survive a fork, and the first step would wait for them for ever."""
+    if _forked_from_live_jax:
+        raise RunError(
+            "this process was forked from one that had already run JAX; start workers with "
+            "context='spawn' or 'forkserver', or use gymnasium.make_vec, which needs none"
+        )
+
+
+def traced_params(env: WebEnv) -> Params:
+    """With every number on the device, so that no call has to put it there."""
+    return jax.device_put(env.default_params)
+
+
+def key_from(generator: np.random.Generator | np.random.RandomState) -> np.ndarray:
+    """A raw key of JAX's default kind, made without a call to the device."""
+    words = 2 if jax.config.jax_default_prng_impl == "threefry2x32" else 4
+    return np.frombuffer(generator.bytes(4 * words), np.uint32)
+
+
+def as_action(action: Any) -> np.int32:
+    try:
+        number = operator.index(action.item() if getattr(action, "size", None) == 1 else action)
+    except TypeError:
+        raise InputError(f"an action is one integer, got {brief(action)}") from None
+    return np.int32(number if 0 <= number < 2**31 else -1)
+
+
+def to_host(tree: Any) -> Any:
+    """Arrays that the caller owns and may write to, and Python numbers for scalars."""
+    return jax.tree.map(lambda x: np.array(x) if x.ndim else np.asarray(x).item(), tree)
