@@ -11,32 +11,25 @@ from gwob_jax.env.observation import Observation
 from gwob_jax.env.state import Flag, RowFlag
 
 # A form has only the first few of each; the rest are always zero there, and are left out of the arithmetic.
-ELEMENT_FEATURES, ROW_FEATURES, PAGE_FEATURES = 11, 8, 20
+ELEMENT_FEATURES, ROW_FEATURES, PAGE_FEATURES = 10, 7, 17
 _PHRASE_KINDS = (RowKind.KIND, RowKind.ATTRIBUTE, RowKind.OPTION)
 
 
 class Features(NamedTuple):
-    elements: Array  # [..., E, at most ELEMENT_FEATURES]
-    rows: Array  # [..., R, at most ROW_FEATURES]
-    page: Array  # [..., at most PAGE_FEATURES]
-
-
-def _stack(columns: list[Array]) -> Array:
-    return jnp.stack([column.astype(jnp.float32) for column in columns], axis=-1)
+    elements: list[Array]  # each [..., E]
+    rows: list[Array]  # each [..., R]
+    page: list[Array]  # each [...]
 
 
 def features_of(observation: Observation, with_shop: bool) -> Features:
     flags, content, kind = observation["flags"], observation["content"], observation["row_kind"]
     is_field = kind == RowKind.FIELD
-    field_value = jnp.where(is_field, observation["row_value"], tables.ABSENT)
-    holds = content[..., :, None] == field_value[..., None, :]  # [..., E, R]
-    entered = holds.any(axis=-2)
     selected = flags & Flag.RESTYLED > 0
-    elements = [flags & Flag.VISITED > 0, selected, content != tables.EMPTY, content == tables.TRUE, holds.any(axis=-1)]
-    rows = [is_field, entered]
-    page = [observation["time_step"][..., 0], is_field.sum(axis=-1) / 10, (is_field & ~entered).sum(axis=-1) / 10]
+    elements = [flags & Flag.VISITED > 0, content != tables.EMPTY, content == tables.TRUE, selected]
+    rows = [is_field]
+    page = [observation["time_step"][..., 0], is_field.sum(axis=-1) / 10]
     if not with_shop:
-        return Features(_stack(elements), _stack(rows), _stack(page))
+        return Features(elements, rows, page)
 
     overlap, price, budget = observation["overlap"], observation["price"], observation["budget"]
     bit = jnp.uint32(1) << jnp.minimum(jnp.arange(kind.shape[-1], dtype=jnp.uint32), 31)
@@ -52,5 +45,5 @@ def features_of(observation: Observation, with_shop: bool) -> Features:
     for which in _PHRASE_KINDS:
         unseen = ((kind == which) & ~seen).sum(axis=-1)
         page += [unseen > 0, unseen / 4, (kind == which).sum(axis=-1) / 4]
-    page += [(masks[-1] & ~chosen > 0)[..., 0], searched.sum(axis=-1) / 4, *(e.max(axis=-1) for e in elements[5:])]
-    return Features(_stack(elements), _stack(rows), _stack(page))
+    page += [(masks[-1] & ~chosen > 0)[..., 0], searched.sum(axis=-1) / 4, *(e.any(axis=-1) for e in elements[3:7])]
+    return Features(elements, rows, page)

@@ -10,9 +10,11 @@ from gwob_jax.compiler.tables import Array, Tables
 from gwob_jax.env.observation import Observation
 from gwob_jax.env.state import take
 from gwob_jax.env.verifier import first_true
-from gwob_jax.train.encoder import Encoding, ObservationEncoder
+from gwob_jax.train.encoder import Encoding, ObservationEncoder, scores_against
+from gwob_jax.train.features import ELEMENT_FEATURES, ROW_FEATURES
 
 _MASKED = -1e9
+_STATE_FEATURES = 3  # visited, filled and checked: each look has a bias for every combination
 
 
 class Decision(NamedTuple):
@@ -32,6 +34,10 @@ def _at(values: Array, index: Array) -> Array:
     """values[..., index] for each batch entry, as a one-hot sum, whose gradient needs no scatter."""
     is_index = jax.nn.one_hot(index, values.shape[-1], dtype=bool)
     return jnp.where(is_index, values, 0).sum(axis=-1, dtype=values.dtype)
+
+
+def _weighted(features: list[Array], gains: Array) -> Array:
+    return sum(feature.astype(gains.dtype) * gains[..., i, None] for i, feature in enumerate(features))
 
 
 def _choose(log_probabilities: Array, uniform: Array | None) -> Array:
@@ -58,24 +64,36 @@ class ActorCritic(nn.Module):
             return nn.Dense(width, dtype=self.dtype, kernel_init=init)
 
         self.encoder = ObservationEncoder(self.width, self.read_text, self.dtype)
-        self.element_query, self.critic = dense(self.width, 1e-3), dense(1, 0.1)
+        self.critic = dense(1, 0.1)
+        self.element_query, self.element_gains = dense(self.width, 1e-3), dense(ELEMENT_FEATURES, 1e-3)
+        self.element_bias = dense(2**_STATE_FEATURES, 1e-3)
         self.row_hidden, self.row_query = dense(2 * self.width), dense(self.width, 1e-3)
+        self.row_gains = dense(ROW_FEATURES + 1, 1e-3)
         self.word_match = self.param("word_match", nn.initializers.constant(0.5), ())
 
     def _element_log_probabilities(self, encoding: Encoding, observation: Observation) -> Array:
-        logits = (encoding.elements * self.element_query(encoding.summary)[..., None, :]).sum(axis=-1)
+        """Each logit is a sum of scalars, so that no [batch, E, width] array is ever made."""
+        look, features = observation["look"].astype(jnp.int32), encoding.features.elements
+        state = sum(feature.astype(jnp.int32) << i for i, feature in enumerate(features[:_STATE_FEATURES]))
+        query = self.element_query(encoding.summary)
+        logits = take(self.element_bias(encoding.looks).ravel(), (look << _STATE_FEATURES) + state)
+        logits += scores_against(query, encoding.looks, look) + _weighted(features, self.element_gains(encoding.summary))
+        if encoding.text is not None:
+            logits += jnp.einsum("...w,...ew->...e", query, encoding.text[0])
         return _masked_log_softmax(logits, observation["element_mask"])
 
     def _row_log_probabilities(self, encoding: Encoding, observation: Observation, element: Array) -> Array:
-        chosen = jnp.take_along_axis(encoding.elements, element[..., None, None], axis=-2, mode="clip")[..., 0, :]
-        caption = take(encoding.captions, _at(observation["look"], element))
-        heading = take(encoding.labels, _at(observation["heading"], element))
-        inputs = jnp.concatenate([chosen, caption, heading, encoding.summary], axis=-1)
-        query = self.row_query(nn.relu(self.row_hidden(inputs)))
+        look, heading, content = (_at(observation[name], element) for name in ("look", "heading", "content"))
+        caption, heading = take(encoding.captions, look), take(encoding.labels, heading)
+        inputs = jnp.concatenate([take(encoding.looks, look), caption, heading, encoding.summary], axis=-1)
+        hidden = nn.relu(self.row_hidden(inputs))
         # Words that a control shares with a key count for it, even words never seen in training.
-        shared = (caption + heading) @ encoding.labels.T * (self.word_match / self.width).astype(self.dtype)
-        shared = jnp.take_along_axis(shared, observation["row_key"].astype(jnp.int32), axis=-1, mode="clip")
-        logits = (encoding.rows * query[..., None, :]).sum(axis=-1) + shared
+        query = self.row_query(hidden) + (caption + heading) * (self.word_match / self.width).astype(self.dtype)
+        features = [observation["row_value"] == content[..., None], *encoding.features.rows]
+        logits = scores_against(query, encoding.labels, observation["row_key"])
+        logits += _weighted(features, self.row_gains(hidden))
+        if encoding.text is not None:
+            logits += jnp.einsum("...w,...rw->...r", query, encoding.text[1])
         return _masked_log_softmax(logits, observation["row_mask"])
 
     def __call__(
