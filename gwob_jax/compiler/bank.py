@@ -10,7 +10,7 @@ from gwob_jax.compiler import tables
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.library import DUMMY_FIELD, Library
 from gwob_jax.compiler.strings import capacity
-from gwob_jax.compiler.tables import Page, Site
+from gwob_jax.compiler.tables import Array, Page, Site
 from gwob_jax.design import frames
 from gwob_jax.design.nodes import Block
 from gwob_jax.design.site import Design
@@ -32,8 +32,8 @@ class Span(NamedTuple):
 
 class PagePlan(NamedTuple):
     spans: list[Span]
-    locks: list[int]
-    decoys: list[int]
+    locks: Sequence[int] = (0,)
+    decoys: int = 0
 
 
 def _plan_site(design: Design, library: Library) -> tuple[list[int], list[PagePlan]]:
@@ -53,27 +53,25 @@ def _plan_page(
     top, form = design.layout(page)
     frame = frames.LAST_PAGE if page == len(design.pages) - 1 else frames.PAGE
     blocks: list[tuple[str, Block]] = [("", frame), *top, ("", frames.FORM), *form]
-    plan, heading, menus = PagePlan([], [0], []), 0, []
+    spans, menus, locks, decoys, heading = [], [], [0], 0, 0
     for name, block in blocks:
         dead = config.quirks and (block.root.id in earlier_ids or (block is frames.FORM and page > 0))
         compiled = library.add(block, dead)
         heading, cell = compiled.heading or heading, 0
-        if compiled.decoy is not None:
-            cell = config.rows + len(plan.decoys)
-            plan.decoys.append(compiled.decoy)
+        if compiled.is_decoy:
+            cell, decoys = config.rows + decoys, decoys + 1
         elif compiled.field:
             cell = rows[block.field.key]  # type: ignore[union-attr,index]
         elif design.locks and (needs := design.needs(name, page)):
-            cell = len(plan.locks)
-            plan.locks.append(sum(1 << bits[trigger] for trigger in needs))
+            cell = len(locks)
+            locks.append(sum(1 << bits[trigger] for trigger in needs))
         gate = bits.get(design.shown_after.get(name, ""), tables.ALWAYS)
-        plan.spans.append(Span(compiled.first, compiled.size, heading, cell, gate, bits.get(name, tables.ALWAYS)))
+        spans.append(Span(compiled.first, compiled.size, heading, cell, gate, bits.get(name, tables.ALWAYS)))
         if block.menu:
             menus.append(Span(*library.add(block.menu)[:2], gate=tables.MENU_OPEN))
-    plan.spans.extend(menus)
     if config.quirks:
         earlier_ids.update(block.root.id for _, block in blocks if block.root.id and "{p}" not in block.root.id)
-    return plan
+    return PagePlan(spans + menus, locks, decoys)
 
 
 class Sizes(NamedTuple):
@@ -84,7 +82,7 @@ class Sizes(NamedTuple):
 
 def _sizes(fields: list[int], plans: list[PagePlan]) -> Sizes:
     elements = max(sum(span.size for span in plan.spans) for plan in plans)
-    return Sizes(elements, len(fields), max(len(plan.decoys) for plan in plans))
+    return Sizes(elements, len(fields), max(plan.decoys for plan in plans))
 
 
 def sizes_needed(design: Design, library: Library) -> Sizes:
@@ -98,37 +96,42 @@ def check_fit(needed: Sizes, config: Config) -> None:
             raise InputError(f"has {size} {name}{where} but the env holds {room}; raise max_{name}")
 
 
+class Bank(NamedTuple):
+    """The fields of Tables that depend on which sites were compiled."""
+
+    pages: Page
+    locks: Array
+    sites: Site
+    num_sites: Array
+
+
+def _aligned_zeros(shape: tuple[int, int], dtype: type) -> np.ndarray:
+    """JAX uses an aligned array on the CPU as it is, where it would copy another."""
+    size = shape[0] * shape[1] * np.dtype(dtype).itemsize
+    memory = np.zeros(size + 64, np.uint8)
+    start = -memory.ctypes.data % 64
+    return memory[start : start + size].view(dtype).reshape(shape)
+
+
 def _empty_pages(count: int, config: Config) -> Page:
-    def column(dtype: type, width: int = config.elements) -> np.ndarray:
-        return np.zeros((count, width), dtype)
-
-    return Page(
-        node=column(np.uint16),
-        heading=column(np.uint16),
-        cell=column(np.uint8),
-        gate=column(np.uint8),
-        signal=column(np.uint8),
-        locks=column(np.uint32, tables.LOCKS_PER_PAGE),
-        decoys=column(np.int32, config.decoys),
-        redirect=column(np.int16) if config.quirks else None,
-    )
+    dtypes = (np.uint32, np.uint32, np.uint16, np.uint8, *[np.int16] * config.quirks)
+    return Page(*(_aligned_zeros((count, config.elements), dtype) for dtype in dtypes))
 
 
-def _write_pages(plans: list[PagePlan], library: Library, out: Page) -> None:
+def _write_pages(plans: list[PagePlan], library: Library, out: Page, locks: np.ndarray) -> None:
     """Spread the spans of `plans` over the elements of `out`, which has a row for each."""
     spans = np.array([span for plan in plans for span in plan.spans], np.int32)
     page_of_span = np.repeat(np.arange(len(plans)), [len(plan.spans) for plan in plans])
     sizes = spans[:, 1]
-    first_node, _, heading, cell, gate, signal = np.repeat(spans, sizes, axis=0).T
+    first_node, _, *shared = np.repeat(spans, sizes, axis=0).T
     node = first_node + np.arange(len(first_node)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
     used = np.arange(library.config.elements) < np.bincount(page_of_span, sizes)[:, None]
-    out.node[used], out.heading[used], out.gate[used], out.signal[used] = node, heading, gate, signal
-    out.cell[used] = cell * library.node_table().wired[node]
+    elements = Page.of(library.node_table(), node, *shared)
+    for column, values in zip(jax.tree.leaves(out), jax.tree.leaves(elements), strict=False):
+        column[used] = values
     for i, plan in enumerate(plans):
         if len(plan.locks) > 1:
-            out.locks[i, : len(plan.locks)] = plan.locks
-        if any(plan.decoys):
-            out.decoys[i, : len(plan.decoys)] = plan.decoys
+            locks[i, : len(plan.locks)] = plan.locks
         if out.redirect is not None:
             _redirect_to_first_id(out.node[i].tolist(), library, out.redirect[i])
 
@@ -143,22 +146,23 @@ def _redirect_to_first_id(nodes: list[int], library: Library, out: np.ndarray) -
 
 def compile_bank(
     designs: Sequence[Design], library: Library, leading_pages: Sequence[PagePlan] = (), least_pages: int = 64
-) -> tuple[Page, Site]:
+) -> Bank:
     """Each site takes as many rows as it has pages, after `leading_pages`, which are a shop's."""
     config = library.config
     num_pages = np.zeros(capacity(len(designs)), np.int32)
     num_pages[: len(designs)] = [len(design.pages) for design in designs]
     first_page = len(leading_pages) + np.cumsum(num_pages, dtype=np.int32) - num_pages
-    sites = Site(first_page, num_pages, np.zeros((len(num_pages), config.rows), np.uint16))
-    sites.field[:, 0] = DUMMY_FIELD
+    field_rows = np.zeros((len(num_pages), config.rows), np.int32)
+    field_rows[:, 0] = DUMMY_FIELD
     pages = _empty_pages(capacity(len(leading_pages) + int(num_pages.sum()), least_pages), config)
+    locks = np.zeros((len(pages.node), tables.LOCKS_PER_PAGE), np.uint32)
 
     waiting, written = list(leading_pages), 0
 
     def flush() -> None:
         nonlocal written
         if waiting:
-            _write_pages(waiting, library, jax.tree.map(lambda x: x[written : written + len(waiting)], pages))
+            _write_pages(waiting, library, *jax.tree.map(lambda x: x[written : written + len(waiting)], (pages, locks)))
         written += len(waiting)
         waiting.clear()
 
@@ -166,9 +170,11 @@ def compile_bank(
         with located(design.source or f"site {i}"):
             fields, plans = _plan_site(design, library)
             check_fit(_sizes(fields, plans), config)
-        sites.field[i, config.first_field_row : config.first_field_row + len(fields)] = fields
+        field_rows[i, config.first_field_row : config.first_field_row + len(fields)] = fields
         waiting += plans
         if len(waiting) >= _PAGES_PER_BATCH:
             flush()
     flush()
-    return pages, sites
+    rows = jax.tree.map(lambda column: column[field_rows], library.field_table()[0])
+    sites = Site(first_page, num_pages, (field_rows > DUMMY_FIELD).sum(axis=1, dtype=np.int32), rows)
+    return Bank(pages, locks, sites, np.int32(len(designs)))

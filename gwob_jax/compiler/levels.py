@@ -60,16 +60,24 @@ def check_levels_fit(config: Config) -> None:
         raise InputError("levels need at least the default max_elements, max_fields and max_decoys")
 
 
-def level_site(level: Level, config: Config, site_tables: Tables) -> Site:
-    used = _is_used(level)
-    field_of_entry = jnp.where(used, site_tables.recipes.field[jnp.where(used, level.primitive, 0)], 0)
+def _field_rows(level: Level, config: Config, recipes: tables.Recipes) -> Array:
+    """[R] rows of Fields: the dummy, and then those that the level uses, which are numbered in key order."""
+    field_of_entry = recipes.field[jnp.where(_is_used(level), level.primitive, 0)]
     ids = jnp.arange(DUMMY_FIELD + 1, DUMMY_FIELD + 1 + _KEYS)
     asked = (field_of_entry[None, :] == ids[:, None]).any(axis=1)  # [keys]
     row = jnp.where(asked, jnp.cumsum(asked), -1)
     rows = jnp.arange(config.rows)
-    field = jnp.where(row[None, :] == rows[:, None], ids[None, :], 0).sum(axis=1) + (rows == 0) * DUMMY_FIELD
-    num_pages = 1 + jnp.where(used, level.page, 0).max(initial=0).astype(jnp.int32)
-    return Site(jnp.int32(0), num_pages, field.astype(jnp.uint16))
+    return jnp.where(row[None, :] == rows[:, None], ids[None, :], 0).sum(axis=1) + (rows == 0) * DUMMY_FIELD
+
+
+def _num_pages(level: Level) -> Array:
+    return 1 + jnp.where(_is_used(level), level.page, 0).max(initial=0).astype(jnp.int32)
+
+
+def level_site(level: Level, config: Config, site_tables: Tables) -> Site:
+    field = _field_rows(level, config, site_tables.recipes)
+    rows = jax.tree.map(lambda column: column[field], site_tables.fields)
+    return Site(jnp.int32(0), _num_pages(level), (field > DUMMY_FIELD).sum(dtype=jnp.int32), rows)
 
 
 def _document_order(level: Level, page: Array, is_last: Array, recipes: tables.Recipes) -> Array:
@@ -91,10 +99,10 @@ def _document_order(level: Level, page: Array, is_last: Array, recipes: tables.R
     return jnp.where((block == _MENU) & present[_NAVBAR], menu, order)
 
 
-def level_page(level: Level, site: Site, page: Array, config: Config, site_tables: Tables) -> Page:
+def level_page(level: Level, page: Array, config: Config, site_tables: Tables) -> Page:
     """The same row that the host compiler writes for this page."""
     recipes = site_tables.recipes
-    order = _document_order(level, page, page == site.num_pages - 1, recipes)
+    order = _document_order(level, page, page == _num_pages(level) - 1, recipes)
     present = order >= 0
     before = present[None, :] & (order[None, :] < order[:, None])  # [block, earlier block]
     start = jnp.where(before, recipes.size[None, :], 0).sum(axis=1)
@@ -105,7 +113,7 @@ def level_page(level: Level, site: Site, page: Array, config: Config, site_table
     for block in headings:
         nearer = (order[block] <= order) & (order[block] > nearest)
         heading, nearest = jnp.where(nearer, recipes.heading[block], heading), jnp.where(nearer, order[block], nearest)
-    row = jnp.where(site.field[None, :] == recipes.field[:, None], jnp.arange(config.rows)[None, :], 0).sum(axis=1)
+    row = jnp.where(_field_rows(level, config, recipes)[None, :] == recipes.field[:, None], jnp.arange(config.rows)[None, :], 0).sum(axis=1)
     decoy_cell = config.rows + (before & recipes.is_decoy[None, :]).sum(axis=1)
     cell = jnp.where(recipes.is_decoy, decoy_cell, jnp.where(recipes.field > 0, row, 0))
 
@@ -114,13 +122,6 @@ def level_page(level: Level, site: Site, page: Array, config: Config, site_table
     inside = present[None, :] & (offset >= 0) & (offset < recipes.size[None, :])  # [E, blocks]
     owner = jnp.where(inside, jnp.arange(_BLOCKS)[None, :], 0).max(axis=1)
     node = jnp.where(owner > 0, (recipes.first_node - start)[owner] + element, 0)
-    compiled = Page(
-        node=node.astype(jnp.uint16),
-        heading=jnp.where((owner > 0) & (owner != _MENU), heading[owner], 0).astype(jnp.uint16),
-        cell=jnp.where(site_tables.nodes.wired[node], cell[owner], 0).astype(jnp.uint8),
-        gate=jnp.where(owner == _MENU, tables.MENU_OPEN, tables.ALWAYS).astype(jnp.uint8),
-        signal=jnp.zeros(config.elements, jnp.uint8),
-        locks=jnp.zeros(tables.LOCKS_PER_PAGE, jnp.uint32),
-        decoys=jnp.zeros(config.decoys, jnp.int32),
-    )
-    return jax.tree.map(jnp.asarray, compiled)
+    heading = jnp.where((owner > 0) & (owner != _MENU), heading[owner], 0)
+    gate = jnp.where(owner == _MENU, tables.MENU_OPEN, tables.ALWAYS)
+    return Page.of(site_tables.nodes, node, heading, cell[owner], gate, signal=jnp.zeros_like(gate))

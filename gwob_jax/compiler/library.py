@@ -37,7 +37,7 @@ class Compiled(NamedTuple):
     size: int
     field: int  # row of Fields, 0 if the profile does not ask for it
     heading: int  # the label that it gives the controls after it, or 0
-    decoy: int | None  # a decoy's first text
+    is_decoy: bool
 
 
 class Origin(NamedTuple):
@@ -115,9 +115,10 @@ class Library:
         options = tuple(self.texts.add(option) for option in (block.field.options if block.field else ()))
         for i, (node, depth) in enumerate(shown):
             effect, shows, option = node.effect, node.shows, node.option
+            if block.field and shows == Shows.VALUE:
+                option = block.field.initial
             if dead and "{p}" not in node.id:
                 effect, shows = Effect.NONE, Shows.FIXED
-                option = block.field.initial if block.field and node.shows == Shows.VALUE else ""
             if config.quirks and node.tag == "select":
                 shows, option = Shows.FIXED, ""
             if config.quirks and shows == Shows.CHECKED:
@@ -137,8 +138,8 @@ class Library:
         # In the original's conceptual mode a radio never counts, which makes it a decoy.
         is_decoy = block.field is not None and (not field or bool(radios and config.quirks and config.conceptual))
         heading = next((node.text for node, _ in shown if node.is_heading and config.actionable), "")
-        initial = self.texts.add(block.field.initial) if block.field and is_decoy else None
-        return Compiled(first, len(shown), field, self.labels.add(heading), initial)
+        limits.check("different values and options in one bank", len(self.texts) * bool(options), _MOST_IDS)
+        return Compiled(first, len(shown), field, self.labels.add(heading), is_decoy)
 
     def _look(self, block: Block, node: Node, depth: int, first: bool) -> _Look:
         root = block.root
@@ -191,29 +192,29 @@ class Library:
         return Looks(labels=labels[:, :4], tokens=tokens, **columns)
 
     def node_table(self) -> Nodes:
-        dtypes = (np.uint16, np.uint8, np.int32, np.uint8, bool, np.int16, np.int32)
+        dtypes = (np.uint16, np.uint8, np.uint16, np.uint8, bool, np.int16, np.int32)
         columns = zip(zip(*self._nodes, strict=True), dtypes, strict=True)
         choices = padded(ragged(self._choices, fill=tables.ABSENT), fill=tables.ABSENT)
         return Nodes(*(padded(np.array(column, dtype), least=512) for column, dtype in columns), choices=choices)  # type: ignore[misc]
 
-    def field_table(self) -> Fields:
+    def field_table(self) -> tuple[Fields, np.ndarray]:
+        """The fields, and the pool of their values."""
         pools = [
             (field.constant,) if self.config.quirks and field.constant else field.values or ("",)
             for field in self.fields
         ]
-        sizes = np.array([len(pool) for pool in pools], np.int32)
-        return Fields(
-            key=padded(np.array([self.labels.add(field.key or "") for field in self.fields], np.uint16), 32),
-            initial=padded(np.array([self.texts.add(field.initial) for field in self.fields], np.int32), 32),
-            pool_start=padded(np.cumsum(sizes, dtype=np.int32) - sizes, 32),
-            pool_size=padded(sizes, 32),
-            pool=padded(np.array([self.texts.add(text) for pool in pools for text in pool], np.int32), 256),
-        )
+        sizes = np.array([len(pool) for pool in pools], np.uint32)
+        limits.check("profile values in one bank", int(sizes.sum()), 2 ** (32 - tables.POOL_SIZE_BITS))
+        keys = np.array([self.labels.add(field.key or "") for field in self.fields])
+        about = tables.halves(keys, np.array([self.texts.add(field.initial) for field in self.fields]))
+        spans = (np.cumsum(sizes, dtype=np.uint32) - sizes) << tables.POOL_SIZE_BITS | sizes
+        values = np.array([self.texts.add(text) for pool in pools for text in pool], np.int32)
+        return Fields(padded(about, 32), padded(spans, 32)), padded(values, 256)
 
     def recipes(self) -> Recipes:
         rows = [
             (compiled.first, compiled.size, block.in_form, block.exit or 0, compiled.field,
-             compiled.decoy is not None, compiled.heading)
+             compiled.is_decoy, compiled.heading)
             for block, compiled in zip((*PRIMITIVES.values(), *EXTRA_BLOCKS), self._bundled, strict=True)
         ]  # fmt: skip
         first, size, in_form, exit, field, is_decoy, heading = np.array([(0,) * 7, *rows], np.int32).T

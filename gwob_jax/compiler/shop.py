@@ -38,7 +38,7 @@ def shop_pages(design: ShopDesign, library: Library) -> list[PagePlan]:
         ["home", "back", *["text"] * places.text_rows],
     )
     return [
-        PagePlan([Span(*library.add(block)[:2]) for block in (frames.PAGE, *map(blocks.__getitem__, names))], [0], [])
+        PagePlan([Span(*library.add(block)[:2]) for block in (frames.PAGE, *map(blocks.__getitem__, names))])
         for names in screens
     ]
 

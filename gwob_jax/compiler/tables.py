@@ -7,6 +7,7 @@ P products, O option buttons, K tokens in a row.
 from enum import IntEnum, IntFlag
 from typing import Any
 
+import numpy as np
 from flax import struct
 
 Array = Any  # NumPy while compiling, JAX afterwards
@@ -85,7 +86,7 @@ class Nodes:
 
     look: Array  # [N] uint16
     shows: Array  # [N] uint8 Shows
-    option: Array  # [N] int32 text
+    option: Array  # [N] uint16 text: a radio's option, or else what the node holds at first
     effect: Array  # [N] uint8 Effect
     wired: Array  # [N] bool: takes its block's cell
     reach: Array  # [N, 3] int16: offset to the first element that it touches, their spacing, their count
@@ -93,38 +94,84 @@ class Nodes:
     choices: Array  # [lists, most options] int32 texts, ABSENT where unused
 
 
+def halves(high: Array, low: Array) -> Array:
+    return high.astype(np.uint32) << 16 | low.astype(np.uint32)
+
+
 @struct.dataclass
 class Page:
-    """One page, or with a leading axis all the pages of a bank."""
+    """One element or one page, or with a leading axis all the pages of a bank.
 
+    A gather costs the same whatever its dtype, so what every observation needs is packed in two words.
+    """
+
+    view: Array  # [E] uint32: look, cell, gate and shows
+    note: Array  # [E] uint32: heading and option
     node: Array  # [E] uint16
-    heading: Array  # [E] uint16 label
-    cell: Array  # [E] uint8; for a button, its place in `locks`
-    gate: Array  # [E] uint8 bit that must be set for the element to be shown
     signal: Array  # [E] uint8 bit that visiting the control sets
-    locks: Array  # [LOCKS_PER_PAGE] uint32 signals that a button waits for
-    decoys: Array  # [decoys] int32 texts that the page's decoys hold at first
     redirect: Array | None = None  # [E] int16 offset to the element that gets the action; quirks only
 
+    @classmethod
+    def of(cls, nodes: Nodes, node: Array, heading: Array, cell: Array, gate: Array, signal: Array) -> "Page":
+        """From NumPy or JAX integers. `cell` is the block's, which only its wired nodes take."""
+        wiring = cell * nodes.wired[node] << 8 | gate << 3 | nodes.shows[node]
+        view, note = halves(nodes.look[node], wiring), halves(heading, nodes.option[node])
+        return cls(view, note, node.astype(np.uint16), signal.astype(np.uint8))
 
-@struct.dataclass
-class Site:
-    """One site's pages and fields, or with a leading axis those of a bank."""
+    @property
+    def look(self) -> Array:
+        return (self.view >> 16).astype(np.uint16)
 
-    first_page: Array  # [] int32
-    num_pages: Array  # [] int32
-    field: Array  # [R] uint16 row of Fields, 0 for none
+    @property
+    def cell(self) -> Array:
+        """Where the control's content is kept; for a button, its place among the page's locks."""
+        return (self.view >> 8 & 0xFF).astype(np.int32)
+
+    @property
+    def gate(self) -> Array:
+        """The signal that must be set for the element to be shown."""
+        return self.view >> 3 & 0x1F
+
+    @property
+    def shows(self) -> Array:
+        return self.view & 0x7
+
+    @property
+    def heading(self) -> Array:
+        return (self.note >> 16).astype(np.uint16)
+
+    @property
+    def option(self) -> Array:
+        return (self.note & 0xFFFF).astype(np.int32)
+
+
+POOL_SIZE_BITS = 10
 
 
 @struct.dataclass
 class Fields:
-    """What profiles can ask for. Row 0 is no field, and row 1 the dummy."""
+    """Profile fields: all that a library knows, where 0 is none and 1 the dummy, or those of a site's rows."""
 
-    key: Array  # [fields] uint16 label
-    initial: Array  # [fields] int32 text
-    pool_start: Array  # [fields] int32
-    pool_size: Array  # [fields] int32
-    pool: Array  # [values] int32 texts
+    about: Array  # [fields] uint32: key and initial
+    pool: Array  # [fields] uint32: where its values start in Tables.pool, and below that their number
+
+    @property
+    def key(self) -> Array:
+        return (self.about >> 16).astype(np.uint16)
+
+    @property
+    def initial(self) -> Array:
+        return (self.about & 0xFFFF).astype(np.int32)
+
+
+@struct.dataclass
+class Site:
+    """One site, or with a leading axis those of a bank."""
+
+    first_page: Array  # [] int32
+    num_pages: Array  # [] int32
+    num_fields: Array  # [] int32
+    rows: Fields  # [R]
 
 
 @struct.dataclass
@@ -200,8 +247,10 @@ class Tables:
     looks: Looks
     nodes: Nodes
     fields: Fields
+    pool: Array  # [values] int32 texts that profiles are drawn from
     recipes: Recipes
     pages: Page
+    locks: Array  # [pages, LOCKS_PER_PAGE] uint32 signals that each button waits for
     sites: Site
     num_sites: Array  # [] int32
     fingerprint: Array  # [] uint32 checksum of the bank as first compiled

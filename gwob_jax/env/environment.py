@@ -51,7 +51,8 @@ def _step_without_reset(config: Config, state: State, action: Array, params: Par
 def _step(config: Config, key: Array, state: State, action: Array, params: Params) -> Step:
     final, reward, terminated, truncated, info = transition(config, state, action, params)
     # Choosing the state and then observing builds one observation; XLA drops the other unless it is used.
-    state = select(terminated | truncated, initial_state(config, key, params, state.level), final)
+    done = jax.lax.optimization_barrier(terminated | truncated)
+    state = select(done, initial_state(config, key, params, state.level), final)
     info |= {"terminated": terminated, "truncated": truncated}
     info["final_observation"] = observation_of(config, final, params)
     return observation_of(config, state, params), state, reward, terminated, truncated, info

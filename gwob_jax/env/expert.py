@@ -4,26 +4,26 @@ import jax.numpy as jnp
 
 from gwob_jax.compiler import tables
 from gwob_jax.compiler.config import Config
-from gwob_jax.compiler.library import DUMMY_FIELD
 from gwob_jax.compiler.tables import Array
 from gwob_jax.design.nodes import CONTROLS, Effect
 from gwob_jax.design.shop import Screen
 from gwob_jax.env.form_effects import works
 from gwob_jax.env.observation import Observation, masks_of
 from gwob_jax.env.reset import draws
-from gwob_jax.env.state import Params, State, current_page, is_one_of, is_set, is_shown, take
-from gwob_jax.env.verifier import Advice, first_true, judge_product
+from gwob_jax.env.state import Params, State, current_page, current_site, is_one_of, is_set, is_shown, is_visited, take, text_in
+from gwob_jax.env.verifier import Advice, field_rows, first_true, judge_product
 
 
 def _on_form(config: Config, state: State, params: Params) -> tuple[Array, Array]:
     """Fill the first field that is wrong or unvisited, and leave the page when there is none."""
     page = current_page(config, state, params)
     effect = jnp.where(is_shown(page, state), take(params.tables.nodes.effect, page.node), jnp.uint8(Effect.NONE))
-    wrong = (state.held[: config.rows] != state.wanted) & (not config.conceptual)
-    to_fill = (state.site.field > DUMMY_FIELD) & (wrong | ~state.visited[: config.rows])
+    site, cells = current_site(config, state, params), state.cells[: config.rows]
+    wrong = (text_in(cells, site.rows.initial) != state.wanted) & (not config.conceptual)
+    to_fill = field_rows(config, site) & (wrong | ~is_visited(cells))
     to_fill = take(jnp.pad(to_fill, (0, config.decoys)), page.cell)
     to_do = first_true(is_one_of(effect, *CONTROLS) & (to_fill | ~is_set(state.signals, page.signal)))
-    advances, submits = works(effect, page.cell, page, state)
+    advances, submits = works(config, state, params, effect, page.cell)
     element = jnp.where(to_do < config.elements, to_do, first_true(advances | submits) % config.elements)
 
     row = take(page.cell, element).astype(jnp.int32)

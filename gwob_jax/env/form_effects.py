@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import jax.numpy as jnp
+from jax.lax import optimization_barrier as barrier
 
 from gwob_jax.compiler import tables
 from gwob_jax.compiler.config import Config
@@ -10,7 +11,20 @@ from gwob_jax.compiler.tables import Array, Page, Trait
 from gwob_jax.design.nodes import CONTROLS, Effect, Shows
 from gwob_jax.env.reset import first_marks
 from gwob_jax.env.reward import Events
-from gwob_jax.env.state import Flag, Params, State, current_page, flag, is_one_of, take
+from gwob_jax.env.state import (
+    Flag,
+    Params,
+    State,
+    cell_of,
+    current_page,
+    current_site,
+    flag,
+    is_one_of,
+    is_visited,
+    lock_of,
+    take,
+    text_in,
+)
 from gwob_jax.env.verifier import first_true
 
 _MENU_BIT = 1 << tables.MENU_OPEN
@@ -22,15 +36,15 @@ class Aim(NamedTuple):
 
     element: Array  # [] int32
     row: Array  # [] int32, maybe past the last
-    node: Array  # [] uint16
+    target: Page  # that one element
     effect: Array  # [] uint8 Effect
     on_page: Array  # [] bool
 
 
-def works(effect: Array, cell: Array, page: Page, state: State) -> tuple[Array, Array]:
+def works(config: Config, state: State, params: Params, effect: Array, cell: Array) -> tuple[Array, Array]:
     """Whether a button with this effect would lead on, and whether it would submit."""
-    lock = take(page.locks, jnp.minimum(cell, tables.LOCKS_PER_PAGE - 1))
-    unlocked, is_last = state.signals & lock == lock, state.page == state.site.num_pages - 1
+    lock, is_last = lock_of(state, params, cell), state.page == current_site(config, state, params).num_pages - 1
+    unlocked = state.signals & lock == lock
     return (effect == Effect.NEXT) & unlocked & ~is_last, (effect == Effect.FINISH) & unlocked & is_last
 
 
@@ -38,7 +52,7 @@ def _new_content(config: Config, aim: Aim, old: Array, value: Array, params: Par
     """What the control holds next; whether an input was clicked; and which option of its group that was."""
     nodes, effect = params.tables.nodes, aim.effect
     traits = take(params.tables.words.traits, value)
-    choices = take(nodes.choices, take(nodes.choice_list, aim.node))
+    choices = take(nodes.choices, take(nodes.choice_list, aim.target.node))
     choice = first_true(choices == value)
     is_option = choice < len(choices)
     toggles = (effect == Effect.FOCUS_TOGGLE) | ((effect == Effect.TOGGLE) & (traits & Trait.TRUTHY > 0))
@@ -52,66 +66,66 @@ def _new_content(config: Config, aim: Aim, old: Array, value: Array, params: Par
     return new.astype(jnp.int32), clicks, jnp.where(chooses, choice, 0)
 
 
-def act_on_form(
-    config: Config, state: State, page: Page, aim: Aim, value: Array, params: Params
-) -> tuple[State, Events]:
+def act_on_form(config: Config, state: State, aim: Aim, value: Array, params: Params) -> tuple[State, Events]:
     """Act with the text `value`. An action that ends the episode leaves the page as it was."""
-    nodes, element, effect = params.tables.nodes, aim.element, aim.effect
-    cell = take(page.cell, element)
-    advances, submits = works(effect, cell, page, state)
+    element, target, effect = aim.element, aim.target, aim.effect
+    advances, submits = works(config, state, params, effect, target.cell)
     leaves = effect == Effect.LOSE
-    ends = submits | leaves
     visits = (effect > Effect.NONE) & (effect < Effect.LOSE) & ~submits
     is_control = is_one_of(effect, *CONTROLS)
+    tampers = visits & ~is_control & (effect != Effect.VISIT)
 
-    old = take(state.held, cell)
+    old_cell = take(state.cells, target.cell)
+    old = text_in(old_cell, jnp.where(target.shows == Shows.VALUE, target.option, tables.EMPTY))
     new, clicks_input, choice = _new_content(config, aim, old, value, params)
-    is_cell = jnp.arange(config.cells) == cell
-    held, visited = jnp.where(is_cell, new, state.held), state.visited | (is_cell & is_control)
+    new_cell = jnp.where(new != old, cell_of(new, is_visited(old_cell)), old_cell) | is_control
 
     # A radio reaches its whole group, and a label its input.
-    offset, spacing, count = take(nodes.reach, aim.node).astype(jnp.int32)
+    offset, spacing, count = take(params.tables.nodes.reach, target.node).astype(jnp.int32)
     clicked = jnp.where(clicks_input, element + offset + choice * spacing, -1)
-    tampers = visits & ~is_control & (effect != Effect.VISIT)
-    index = jnp.arange(config.elements)
-    here = index == element
-    in_group = (page.cell == cell) & (effect == Effect.CHOOSE)
-    in_group &= (index >= element + offset) & (index < element + offset + spacing * count)
-    marks = state.marks | flag((here & visits) | in_group, Flag.VISITED)
-    marks |= flag((here & tampers) | (index == clicked), Flag.TAMPERED)
-    if not config.actionable:
-        focused = (marks & ~jnp.uint8(Flag.FOCUSED)) | flag(index == clicked, Flag.FOCUSED)
-        marks = jnp.where(is_one_of(effect, *_LABELS), focused, marks)
 
     reveals = effect == Effect.REVEAL
     closes = reveals & (state.signals & _MENU_BIT > 0)
-    marks = jnp.where(reveals & here, marks & ~jnp.uint8(Flag.RESTYLED), marks)
-    marks |= flag(closes & (here | (page.gate == tables.MENU_OPEN)) & (marks & Flag.VISITED > 0), Flag.RESTYLED)
-    signal = jnp.where(is_control, jnp.uint32(1) << take(page.signal, element).astype(jnp.uint32), jnp.uint32(0))
-    signals = (state.signals | signal) ^ jnp.where(reveals, jnp.uint32(_MENU_BIT), jnp.uint32(0))
+    signal = is_control.astype(jnp.uint32) << target.signal.astype(jnp.uint32)
+    signals = (state.signals | signal) ^ (reveals.astype(jnp.uint32) << tables.MENU_OPEN)
 
-    marks_before = take(state.marks, element)
-    was_visited = marks_before & Flag.VISITED > 0
-    if not config.quirks:  # repeats of a field look visited together
-        was_visited |= is_control & take(state.visited, cell)
+    old_marks = take(state.marks, element)
+    new_marks = old_marks | flag(visits, Flag.VISITED) | flag(tampers, Flag.TAMPERED)
+    new_marks = (new_marks & ~flag(reveals, Flag.RESTYLED)) | flag(closes, Flag.RESTYLED)
+    # Repeats of a field look visited together, except in the original.
+    looked_visited = flag(is_control & is_visited(old_cell) & (not config.quirks), Flag.VISITED)
     changed = (
-        (visits & ~was_visited)
-        | (tampers & (marks_before & Flag.TAMPERED == 0))
+        ((new_marks ^ old_marks) & ~looked_visited > 0)
         | (clicks_input & (take(state.marks, jnp.maximum(clicked, 0)) & Flag.TAMPERED == 0))
-        | ((new != old) & ((take(nodes.shows, aim.node) != Shows.FIXED) | (effect == Effect.FOCUS_TOGGLE)))
+        | ((new != old) & ((target.shows != Shows.FIXED) | (effect == Effect.FOCUS_TOGGLE)))
         | (signals != state.signals)
         | advances
     )
 
-    state = state.replace(page=state.page + advances)
-    is_decoy = jnp.arange(config.cells) >= config.rows
-    decoys = jnp.pad(current_page(config, state, params).decoys, (config.rows, 0))
+    # Without the barrier XLA works these scalars out again for each element of the arrays below.
+    element, cell, new_cell, new_marks, clicked, advances = barrier(
+        (element, target.cell, new_cell, new_marks, clicked, advances)
+    )
+    index = jnp.arange(config.elements, dtype=jnp.int32)
+    marks = jnp.where(index == element, new_marks, state.marks) | flag(index == clicked, Flag.TAMPERED)
+    if config.quirks:
+        place = index - (element + offset)
+        in_group = (effect == Effect.CHOOSE) & (place >= 0) & (place < spacing * count) & (place % spacing == 0)
+        marks |= flag(in_group, Flag.VISITED)
+    if not config.actionable:  # only this view has labels and the menu's wrappers
+        focused = (marks & ~jnp.uint8(Flag.FOCUSED)) | flag(index == clicked, Flag.FOCUSED)
+        marks = jnp.where(is_one_of(effect, *_LABELS), focused, marks)
+        in_menu = current_page(config, state, params).gate == tables.MENU_OPEN
+        marks |= flag(closes & in_menu & (marks & Flag.VISITED > 0), Flag.RESTYLED)
+
+    place = jnp.arange(config.cells, dtype=jnp.int32)
+    cells = jnp.where(place == cell, new_cell, state.cells)
     fresh = jnp.where(advances, ~jnp.uint32(0), signals & ~state.signals)
     state = state.replace(
-        held=jnp.where(advances & is_decoy, decoys, held),
-        visited=visited & ~(advances & is_decoy),
+        page=state.page + advances,
+        cells=jnp.where(advances & (place >= config.rows), 0, cells),
         marks=jnp.where(advances, first_marks(config), marks),
         signals=jnp.where(advances, signals & ~jnp.uint32(_MENU_BIT), signals),
-        fresh_signals=jnp.where(ends, state.fresh_signals, fresh),
+        fresh_signals=jnp.where(submits | leaves, state.fresh_signals, fresh),
     )
     return state, Events(aim.on_page, changed, submits, leaves)

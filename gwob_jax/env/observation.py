@@ -8,38 +8,34 @@ from gwob_jax.compiler.tables import Array, Page
 from gwob_jax.design.nodes import Shows
 from gwob_jax.design.shop import Screen
 from gwob_jax.env.shop_view import view_shop
-from gwob_jax.env.state import Flag, Params, State, current_page, flag, is_set, is_shown, take
+from gwob_jax.env.state import Flag, Params, State, cell_of, current_page, current_site, flag, is_set, is_shown, is_visited, take, text_in
 from gwob_jax.env.transition import row_values
 from gwob_jax.env.verifier import row_kinds, with_product_rows
 
 Observation = dict[str, Array]
 
 
-def _form_content(config: Config, state: State, page: Page, params: Params) -> tuple[Array, Array]:
+def _form_content(config: Config, state: State, page: Page) -> tuple[Array, Array]:
     """[E] texts and [E] flags."""
-    nodes = params.tables.nodes
-    shows, option = take(nodes.shows, page.node), take(nodes.option, page.node)
-    cell = take(state.held << 1 | state.visited, page.cell)  # one gather for both
-    held = cell >> 1
-    checked = held == option
-    flags = state.marks
+    shows, option, cell, flags = page.shows, page.option, take(state.cells, page.cell), state.marks
+    checked = cell >> 1 == cell_of(option, False) >> 1
     if config.quirks:
         checked &= (shows == Shows.CHECKED) | (flags & Flag.TAMPERED > 0)
     else:
-        flags |= flag((cell & 1 > 0) & (shows != Shows.FIXED), Flag.VISITED)
+        flags |= flag(is_visited(cell) & (shows != Shows.FIXED), Flag.VISITED)
     is_new = is_set(state.fresh_signals, page.gate) & (jnp.arange(config.elements) >= config.persistent_elements)
-    content = jnp.where(shows >= Shows.CHECKED, jnp.where(checked, tables.TRUE, tables.FALSE), held)
+    content = jnp.where(shows >= Shows.CHECKED, jnp.where(checked, tables.TRUE, tables.FALSE), text_in(cell, option))
     return jnp.where(shows == Shows.FIXED, option, content), flags | flag(is_new, Flag.NEW)
 
 
 def observe(config: Config, state: State, params: Params) -> Observation:
-    page = current_page(config, state, params)
+    site, page = current_site(config, state, params), current_page(config, state, params)
     shown, heading = is_shown(page, state), page.heading
     content, flags = jnp.zeros(config.elements, jnp.int32), state.marks
     if config.has_form:
-        content, flags = _form_content(config, state, page, params)
+        content, flags = _form_content(config, state, page)
     price, overlap = jnp.zeros(config.elements, jnp.int32), jnp.zeros(config.elements, jnp.uint32)
-    row_key, row_flags = take(params.tables.fields.key, state.site.field), jnp.zeros(config.rows, jnp.uint8)
+    row_key, row_flags = site.rows.key, jnp.zeros(config.rows, jnp.uint8)
     budget = jnp.int32(0)
 
     if state.shop is not None and params.tables.shop is not None:
@@ -51,7 +47,7 @@ def observe(config: Config, state: State, params: Params) -> Observation:
         budget = state.shop.task.wanted.budget
 
     per_element = {
-        "look": take(params.tables.nodes.look, page.node),
+        "look": page.look,
         "heading": heading,
         "content": content.astype(jnp.int32),
         "flags": flags,
@@ -62,7 +58,7 @@ def observe(config: Config, state: State, params: Params) -> Observation:
     return {
         **{name: jnp.where(shown, values, jnp.zeros_like(values)) for name, values in per_element.items()},
         "element_mask": shown,
-        "row_kind": row_kinds(state),
+        "row_kind": row_kinds(config, state, site),
         "row_key": row_key,
         "row_value": row_values(state),
         "row_flags": row_flags,

@@ -9,7 +9,7 @@ from gwob_jax.compiler.levels import Level, level_site
 from gwob_jax.compiler.tables import Array, Task
 from gwob_jax.design.profile_values import CART_TOTALS
 from gwob_jax.design.shop import Screen
-from gwob_jax.env.state import Flag, Outcome, Params, ShopState, State, current_page, flag, row_of, take
+from gwob_jax.env.state import Flag, Outcome, Params, ShopState, State, cell_of, flag, row_of, take
 
 _GOLDEN_RATIO = 0x9E3779B9
 
@@ -44,28 +44,24 @@ def initial_state(
     """Whatever is not given is drawn. `profile` is [R] texts, with ABSENT for those to draw."""
     bank = params.tables
     level = site if isinstance(site, Level) else None
-    if level is not None:
-        chosen = level_site(level, config, bank)
-    else:
+    index = jnp.int32(0)
+    if level is None:
         index = _pick(key, config.rows, bank.num_sites) if site is None else jnp.clip(site, 0, bank.num_sites - 1)
-        chosen = row_of(bank.sites, index)
-
-    fields, bits = bank.fields, draws(key, jnp.arange(config.rows))
-    offset = ((bits >> 16) * take(fields.pool_size, chosen.field).astype(jnp.uint32)) >> 16
-    wanted = take(fields.pool, take(fields.pool_start, chosen.field) + offset.astype(jnp.int32))
+    pool = (row_of(bank.sites, index) if level is None else level_site(level, config, bank)).rows.pool
+    size = pool & (1 << tables.POOL_SIZE_BITS) - 1
+    offset = (draws(key, jnp.arange(config.rows)) >> 16) * size >> 16
+    wanted = take(bank.pool, ((pool >> tables.POOL_SIZE_BITS) + offset).astype(jnp.int32))
     if profile is not None:
         wanted = jnp.where(profile == tables.ABSENT, wanted, profile)
-    cart_total = tables.FIRST_CART_TOTAL + (bits % len(CART_TOTALS)).astype(jnp.int32)
-    held = jnp.where(jnp.arange(config.rows) == 0, cart_total, take(fields.initial, chosen.field))
+    cart_total = tables.FIRST_CART_TOTAL + _pick(key, 0, len(CART_TOTALS))
 
-    state = State(
+    return State(
         time=jnp.int32(0),
-        site=chosen,
+        site=index.astype(jnp.int32),
         level=level,
         page=jnp.int32(0),
         wanted=wanted,
-        held=held,
-        visited=jnp.zeros(config.cells, bool),
+        cells=jnp.where(jnp.arange(config.cells) == 0, cell_of(cart_total, False), 0),
         marks=first_marks(config),
         signals=jnp.uint32(1 << tables.ALWAYS),
         fresh_signals=jnp.uint32(0),
@@ -73,11 +69,9 @@ def initial_state(
         last_reward=jnp.float32(0),
         last_action=jnp.int32(-1),
         outcome=jnp.uint8(Outcome.RUNNING),
-        shop=None,
+        shop=_initial_shop(config, key, params, task) if config.shop else None,
         fingerprint=bank.fingerprint,
     )
-    state = state.replace(held=jnp.concatenate([held, current_page(config, state, params).decoys]))
-    return state.replace(shop=_initial_shop(config, key, params, task)) if config.shop else state
 
 
 def first_marks(config: Config) -> Array:

@@ -1,12 +1,13 @@
 """The one reward formula: base + weight x (gamma x new potential - old potential)."""
 
+import operator
 from typing import NamedTuple
 
 import jax.numpy as jnp
 
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.tables import Array, RowKind
-from gwob_jax.env.state import Outcome, Params, State, is_one_of
+from gwob_jax.env.state import Outcome, Params, State, current_site, flag, is_visited
 from gwob_jax.env.verifier import Verdict, row_kinds
 
 
@@ -19,34 +20,50 @@ class Events(NamedTuple):
     left: Array  # it followed a link away
 
 
-def potential_of(config: Config, state: State, verdicts: Array, params: Params) -> Array:
-    """The weighted share of the rows that are met. A field must also have been visited."""
-    kinds = row_kinds(state)
-    counts = (verdicts == Verdict.MET) & (state.visited[: config.rows] | (kinds != RowKind.FIELD))
-    weights = (kinds != RowKind.NONE).astype(jnp.float32)
-    if config.shop:
-        weights = jnp.where(is_one_of(kinds, RowKind.KIND, RowKind.ATTRIBUTE), params.attribute_weight, weights)
-        weights = jnp.where(kinds == RowKind.OPTION, params.option_weight, weights)
-        weights = jnp.where(kinds == RowKind.PRICE, params.price_weight, weights)
-        counts &= ~((kinds == RowKind.PRICE) & (verdicts == Verdict.FAILED)).any()
-    return (jnp.where(counts, weights, 0).sum() / jnp.maximum(weights.sum(), 1e-9)).astype(jnp.float32)
+class Tally(NamedTuple):
+    """How many rows of each class, each [] uint32."""
+
+    fields: Array
+    attributes: Array  # the kind of product among them
+    options: Array
+    prices: Array
 
 
-def outcome_of(config: Config, state: State, verdicts: Array, events: Events) -> Array:
-    unmet = is_one_of(verdicts, Verdict.FAILED, Verdict.PENDING)
-    mistakes = jnp.full(config.rows, Outcome.WRONG_FIELD, jnp.uint8)
+def _tally(kinds: Array, counted: Array) -> Tally:
+    """All four counts come from one integer sum, a byte each."""
+    byte = jnp.maximum(kinds.astype(jnp.uint32), RowKind.KIND) - RowKind.KIND + (kinds == RowKind.KIND)
+    total = jnp.where(counted & (kinds != RowKind.NONE), jnp.uint32(1) << 8 * byte, 0).sum(dtype=jnp.uint32)
+    return Tally(*(total >> shift & 0xFF for shift in (0, 8, 16, 24)))
+
+
+def judge(config: Config, state: State, verdicts: Array, events: Events, params: Params) -> tuple[Array, Array]:
+    """The potential and the Outcome.
+
+    The potential is the weighted share of the rows that are met. A field must also have been visited,
+    and a product at or over budget earns none.
+    """
+    site = current_site(config, state, params)
+    kinds, met = row_kinds(config, state, site), verdicts == Verdict.MET
+    unmet = _tally(kinds, ~met)
+    credited = _tally(kinds, met & (is_visited(state.cells[: config.rows]) | (kinds != RowKind.FIELD)))
+    mistakes = [(unmet.fields, Outcome.WRONG_FIELD)]
     if config.shop:
-        kinds = row_kinds(state)
-        for wrong, mistake in (
-            (is_one_of(kinds, RowKind.KIND, RowKind.ATTRIBUTE), Outcome.WRONG_ATTRIBUTE),
-            (kinds == RowKind.OPTION, Outcome.OPTION_MISSED),
-            (kinds == RowKind.PRICE, Outcome.OVER_BUDGET),
-        ):
-            mistakes = jnp.where(wrong, jnp.uint8(mistake), mistakes)
-    worst = jnp.where(unmet, mistakes, jnp.uint8(len(Outcome))).min()
-    judged = jnp.where(worst == len(Outcome), jnp.uint8(Outcome.SUCCESS), worst)
-    unjudged = jnp.where(events.left, jnp.uint8(Outcome.LEFT_SITE), jnp.uint8(Outcome.RUNNING))
-    return jnp.where(events.submitted, judged, unjudged)
+        weights = (1.0, params.attribute_weight, params.option_weight, params.price_weight)
+        earned, most = (sum(map(operator.mul, weights, tally)) for tally in (credited, _tally(kinds, True)))
+        earned = jnp.where(unmet.prices > 0, 0, earned)
+        mistakes += [
+            (unmet.options, Outcome.OPTION_MISSED),
+            (unmet.attributes, Outcome.WRONG_ATTRIBUTE),
+            (unmet.prices, Outcome.OVER_BUDGET),
+        ]
+    else:
+        earned, most = credited.fields, site.num_fields
+
+    judged = jnp.uint8(Outcome.SUCCESS)
+    for count, mistake in mistakes:
+        judged = jnp.where(count > 0, jnp.uint8(mistake), judged)
+    outcome = jnp.where(events.submitted, judged, flag(events.left, Outcome.LEFT_SITE))
+    return earned.astype(jnp.float32) / jnp.maximum(jnp.asarray(most, jnp.float32), 1e-9), outcome
 
 
 def rewards(config: Config, before: State, after: State, events: Events, params: Params) -> tuple[Array, Array]:

@@ -8,7 +8,7 @@ from flax import struct
 from gymnax.environments import environment
 
 from gwob_jax.compiler.config import Config
-from gwob_jax.compiler.levels import Level, level_page
+from gwob_jax.compiler.levels import Level, level_page, level_site
 from gwob_jax.compiler.tables import Array, Page, Site, Tables, Task
 from gwob_jax.design.shop import Screen
 from gwob_jax.display import Pictured
@@ -81,12 +81,11 @@ class ShopState:
 @struct.dataclass
 class State(Pictured, environment.EnvState):
     time: Array  # [] int32
-    site: Site
+    site: Array  # [] int32 in the bank
     level: Level | None  # the design itself, when it is not in the bank
     page: Array  # [] int32 within the site
     wanted: Array  # [R] int32 texts: the profile's values
-    held: Array  # [cells] int32 texts: what the controls hold
-    visited: Array  # [cells] bool
+    cells: Array  # [cells] int32: what the controls hold, and whether they were visited; see `cell_of`
     marks: Array  # [E] uint8 Flag
     signals: Array  # [] uint32
     fresh_signals: Array  # [] uint32: those that the last step set; all after a change of page
@@ -107,13 +106,50 @@ def row_of(tree: Array, index: Array) -> Array:
     return jax.tree.map(lambda table: take(table, index), tree)
 
 
+def cell_of(text: Array, visited: Array) -> Array:
+    """One word, so that an observation needs one gather. 0 is an untouched control, so a reset needs none."""
+    return (text + 1) << 1 | visited
+
+
+def text_in(cell: Array, initial: Array) -> Array:
+    return jnp.where(cell > 1, (cell >> 1) - 1, initial)
+
+
+def is_visited(cell: Array) -> Array:
+    return cell & 1 > 0
+
+
+def current_site(config: Config, state: State, params: Params) -> Site:
+    if state.level is not None:
+        return level_site(state.level, config, params.tables)
+    return row_of(params.tables.sites, state.site)
+
+
+def _page_index(state: State, params: Params) -> Array:
+    index = take(params.tables.sites.first_page, state.site) + state.page
+    return index if state.shop is None else jnp.where(state.shop.screen == Screen.FORM, index, state.shop.screen)
+
+
 def current_page(config: Config, state: State, params: Params) -> Page:
     if state.level is not None:
-        return level_page(state.level, state.site, state.page, config, params.tables)
-    index = state.site.first_page + state.page
-    if state.shop is not None:
-        index = jnp.where(state.shop.screen == Screen.FORM, index, state.shop.screen)
-    return row_of(params.tables.pages, index)
+        return level_page(state.level, state.page, config, params.tables)
+    return row_of(params.tables.pages, _page_index(state, params))
+
+
+def element_at(config: Config, state: State, params: Params, element: Array) -> Page:
+    """One element of the current page, without fetching the rest from the bank."""
+    if state.level is not None:
+        return row_of(current_page(config, state, params), element)
+    flat = jax.tree.map(jnp.ravel, params.tables.pages)
+    return row_of(flat, _page_index(state, params) * config.elements + element)
+
+
+def lock_of(state: State, params: Params, cell: Array) -> Array:
+    """The signals that the button with this cell waits for."""
+    if state.level is not None:
+        return jnp.uint32(0)
+    locks = params.tables.locks
+    return take(locks.ravel(), _page_index(state, params) * locks.shape[1] + jnp.minimum(cell, locks.shape[1] - 1))
 
 
 def is_set(bits: Array, position: Array) -> Array:
@@ -122,7 +158,7 @@ def is_set(bits: Array, position: Array) -> Array:
 
 def is_shown(page: Page, state: State) -> Array:
     """[E] bool. A shop hides further elements, for which it has no content."""
-    return (page.node > 0) & is_set(state.signals, page.gate)
+    return (page.view > 0) & is_set(state.signals, page.gate)
 
 
 def flag(on: Array, bits: int) -> Array:

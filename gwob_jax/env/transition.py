@@ -6,13 +6,13 @@ import jax.numpy as jnp
 
 from gwob_jax.compiler import tables
 from gwob_jax.compiler.config import Config
-from gwob_jax.compiler.tables import Array, Page
+from gwob_jax.compiler.tables import Array
 from gwob_jax.design.nodes import Effect
 from gwob_jax.design.shop import Screen
 from gwob_jax.env.form_effects import Aim, act_on_form
-from gwob_jax.env.reward import Events, outcome_of, potential_of, rewards
+from gwob_jax.env.reward import Events, judge, rewards
 from gwob_jax.env.shop_effects import act_on_shop
-from gwob_jax.env.state import Outcome, Params, State, current_page, is_set, take
+from gwob_jax.env.state import Outcome, Params, State, element_at, is_shown, take
 from gwob_jax.env.verifier import verdicts_of, with_product_rows
 
 
@@ -29,16 +29,17 @@ def row_values(state: State) -> Array:
     return state.wanted if state.shop is None else with_product_rows(state.wanted, state.shop.task.value)
 
 
-def _decode(config: Config, action: Array, state: State, page: Page, params: Params) -> Aim:
+def _decode(config: Config, action: Array, state: State, params: Params) -> Aim:
     unsigned = action.astype(jnp.uint32)
     element = (unsigned % config.elements).astype(jnp.int32)
     row = jnp.int32(0) if config.conceptual else (unsigned // config.elements).astype(jnp.int32)
-    on_page = (action >= 0) & (take(page.node, element) > 0) & is_set(state.signals, take(page.gate, element))
-    if page.redirect is not None:
-        element += take(page.redirect, element)
-    node = take(page.node, element)
-    effect = jnp.where(on_page, take(params.tables.nodes.effect, node), jnp.uint8(Effect.NONE))
-    return Aim(element, row, node, effect, on_page)
+    target = element_at(config, state, params, element)
+    on_page = (action >= 0) & is_shown(target, state)
+    if target.redirect is not None:
+        element += target.redirect
+        target = element_at(config, state, params, element)
+    effect = jnp.where(on_page, take(params.tables.nodes.effect, target.node), jnp.uint8(Effect.NONE))
+    return Aim(element, row, target, effect, on_page)
 
 
 def transition(
@@ -46,8 +47,7 @@ def transition(
 ) -> Transition:
     """Any int32 is an action. With `searches`, the step is instead a search that gave the products `found`."""
     action = jnp.asarray(action).astype(jnp.int32).reshape(())
-    page = current_page(config, before, params)
-    aim = _decode(config, action, before, page, params)
+    aim = _decode(config, action, before, params)
     if found is not None and before.shop is not None:
         searches &= before.shop.screen != Screen.FORM
         aim = aim._replace(effect=jnp.where(searches, jnp.uint8(Effect.SEARCH), aim.effect))
@@ -61,19 +61,15 @@ def transition(
         if before.shop is not None:
             in_form = before.shop.screen == Screen.FORM
             form_aim = aim._replace(effect=jnp.where(in_form, aim.effect, jnp.uint8(Effect.NONE)))
-        state, events = act_on_form(config, before, page, form_aim, value, params)
+        state, events = act_on_form(config, before, form_aim, value, params)
     if before.shop is not None and params.tables.shop is not None:
         shop, changed, buys = act_on_shop(config, before.shop, aim, params.tables.shop, found)
         state = state.replace(shop=shop)
         events = events._replace(changed=events.changed | changed, submitted=events.submitted if config.has_form else buys)
 
     verdicts = verdicts_of(config, state, params)
-    state = state.replace(
-        time=before.time + 1,
-        last_action=action,
-        potential=potential_of(config, state, verdicts, params),
-        outcome=outcome_of(config, state, verdicts, events),
-    )
+    potential, outcome = judge(config, state, verdicts, events, params)
+    state = state.replace(time=before.time + 1, last_action=action, potential=potential, outcome=outcome)
     reward, unshaped = rewards(config, before, state, events, params)
     truncated = state.time >= params.max_steps_in_episode
     terminated = (state.outcome != Outcome.RUNNING) | (truncated & config.quirks)

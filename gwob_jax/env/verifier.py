@@ -6,10 +6,9 @@ from typing import NamedTuple
 import jax.numpy as jnp
 
 from gwob_jax.compiler.config import Config
-from gwob_jax.compiler.library import DUMMY_FIELD
-from gwob_jax.compiler.tables import PLACE_BITS, Array, Offer, Place, Requirements, RowKind
+from gwob_jax.compiler.tables import PLACE_BITS, Array, Offer, Place, Requirements, RowKind, Site
 from gwob_jax.design.shop import Screen
-from gwob_jax.env.state import Params, State, flag, row_of
+from gwob_jax.env.state import Params, State, current_site, flag, is_visited, row_of, text_in
 
 _JUDGED = Place.TITLE | Place.DESCRIPTION | Place.FEATURES | Place.LABEL
 
@@ -92,17 +91,23 @@ def with_product_rows(rows: Array, product_rows: Array) -> Array:
     return jnp.concatenate([product_rows, rows[len(product_rows) :]])
 
 
-def row_kinds(state: State) -> Array:
+def field_rows(config: Config, site: Site) -> Array:
+    """[R] bool"""
+    row = jnp.arange(config.rows, dtype=jnp.int32)
+    return (row >= config.first_field_row) & (row < config.first_field_row + site.num_fields)
+
+
+def row_kinds(config: Config, state: State, site: Site) -> Array:
     """[R] uint8 RowKind."""
-    kinds = flag(state.site.field > DUMMY_FIELD, RowKind.FIELD)
+    kinds = flag(field_rows(config, site), RowKind.FIELD)
     return kinds if state.shop is None else with_product_rows(kinds, state.shop.task.wanted.kind)
 
 
 def verdicts_of(config: Config, state: State, params: Params) -> Array:
     """[R] uint8 Verdict. The product rows cannot change once the checkout has begun."""
-    visited = state.visited[: config.rows]
-    met = visited if config.conceptual else state.held[: config.rows] == state.wanted
-    verdicts = _verdicts(state.site.field > DUMMY_FIELD, met, pending=~visited)
+    site, cells = current_site(config, state, params), state.cells[: config.rows]
+    met = is_visited(cells) if config.conceptual else text_in(cells, site.rows.initial) == state.wanted
+    verdicts = _verdicts(field_rows(config, site), met, pending=~is_visited(cells))
     if state.shop is None:
         return verdicts
     away = flag(state.shop.task.wanted.kind != RowKind.NONE, Verdict.PENDING)

@@ -51,7 +51,7 @@ class World:
         self.config, self.designs = config, list(designs)
         self.library = Library(config)
         self._least_pages = least_pages
-        self._pages, self._sites = compile_bank(designs, self.library, self._leading_pages(), least_pages)
+        self._bank = compile_bank(designs, self.library, self._leading_pages(), least_pages)
         self._sizes: tuple[int, ...] = ()
         self._host_tables: Tables | None = None
         self._tables: Tables | None = None
@@ -73,18 +73,17 @@ class World:
         """As NumPy arrays. They are built again only if a new text, block or goal was added."""
         if self._host_tables is None or self._sizes != self._growth():
             library, shop = self.library, self._shop()
-            words = library.words()
+            words, (fields, pool) = library.words(), library.field_table()
             built = Tables(
                 words=words,
                 looks=library.look_table(words),
                 nodes=library.node_table(),
-                fields=library.field_table(),
+                fields=fields,
+                pool=pool,
                 recipes=library.recipes(),
-                pages=self._pages,
-                sites=self._sites,
-                num_sites=np.int32(len(self.designs)),
                 fingerprint=None,
                 shop=shop,
+                **self._bank._asdict(),
             )
             if self.fingerprint is None:
                 self.fingerprint = checksum(built)
@@ -101,8 +100,8 @@ class World:
 
     def bank_of(self, design: Design) -> dict[str, Any]:
         """What to replace in `tables` for `design` to be their one site, in the same shapes."""
-        pages, sites = compile_bank([design], self.library, self._leading_pages(), self._least_pages)
-        return jax.device_put({"pages": pages, "sites": sites, "num_sites": np.int32(1)})
+        bank = compile_bank([design], self.library, self._leading_pages(), self._least_pages)
+        return jax.device_put(bank._asdict())
 
     def encode_profile(self, design: Design, profile: Mapping[str, Any]) -> np.ndarray:
         """[R] int32 texts, ABSENT for the fields that `profile` leaves to be drawn."""
@@ -129,10 +128,7 @@ class World:
         }
 
     def design_of(self, state: Any) -> Design:
-        if state.level is not None:
-            return state.level.to_design()
-        first_pages = self._sites.first_page[: len(self.designs)]
-        return self.designs[int(np.searchsorted(first_pages, int(state.site.first_page)))]
+        return self.designs[int(state.site)] if state.level is None else state.level.to_design()
 
 
 class ShopWorld(World):

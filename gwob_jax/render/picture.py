@@ -83,7 +83,7 @@ def draw_snapshot(shot: Snapshot, marked: int | None = None, probabilities: Any 
 def _address(shot: Snapshot) -> str:
     if shot.state.shop is not None and _is_shopping(shot):
         return f"shop / {Screen(shot.state.shop.screen).name.lower()}"
-    return f"page {shot.state.page + 1} of {shot.state.site.num_pages}"
+    return f"page {shot.state.page + 1} of {shot.num_pages}"
 
 
 def _overlay(page: Canvas, boxes: dict[int, Box], probabilities: np.ndarray) -> None:

@@ -15,7 +15,7 @@ from gwob_jax.design.controls import TRUE
 from gwob_jax.design.nodes import Anchor, Shows
 from gwob_jax.env.layout import element_boxes
 from gwob_jax.env.observation import observe
-from gwob_jax.env.state import Flag, Params, State, current_page
+from gwob_jax.env.state import Flag, Params, State, current_page, current_site
 from gwob_jax.env.verifier import Verdict, verdicts_of
 from gwob_jax.env.world import World
 
@@ -75,18 +75,20 @@ class Snapshot:
     state: State  # on the host
     elements: list[Element]  # those shown, in action order
     rows: list[Row]  # without the dummy
+    num_pages: int
 
 
 @functools.partial(jax.jit, static_argnums=0)
 def _arrays(config: Config, state: State, params: Params) -> tuple[Any, ...]:
     observation = observe(config, state, params)
     boxes, _ = element_boxes(observation["look"], params.tables.looks)
-    return state, observation, current_page(config, state, params).node, boxes, verdicts_of(config, state, params)
+    nodes, num_pages = current_page(config, state, params).node, current_site(config, state, params).num_pages
+    return state, observation, nodes, boxes, verdicts_of(config, state, params), num_pages
 
 
 def snapshot(world: World, state: State, params: Params | None = None) -> Snapshot:
     params = Params(tables=world.tables) if params is None else params
-    state, seen, nodes, boxes, verdicts = jax.device_get(_arrays(world.config, state, params))
+    state, seen, nodes, boxes, verdicts, num_pages = jax.device_get(_arrays(world.config, state, params))
     labels, texts = world.library.labels.strings, world.library.texts.strings
     looks = list(world.library.looks)
     elements: list[Element] = []
@@ -118,4 +120,4 @@ def snapshot(world: World, state: State, params: Params | None = None) -> Snapsh
         Row(i, RowKind(seen["row_kind"][i]), labels[seen["row_key"][i]], texts[seen["row_value"][i]], Verdict(verdicts[i]))
         for i in np.flatnonzero(seen["row_kind"]).tolist()
     ]
-    return Snapshot(world, state, elements, rows)
+    return Snapshot(world, state, elements, rows, int(num_pages))

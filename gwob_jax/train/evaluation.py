@@ -15,7 +15,7 @@ from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.tables import Array
 from gwob_jax.env.environment import WebEnv, select
 from gwob_jax.env.expert import expert_action, random_action
-from gwob_jax.env.observation import observe
+from gwob_jax.env.observation import Observation, observe
 from gwob_jax.env.reset import initial_state
 from gwob_jax.env.state import Outcome, Params, State
 from gwob_jax.env.transition import transition
@@ -82,12 +82,15 @@ def start_of(config: Config, key: Array, task: Array, params: Params) -> State:
     return initial_state(config, key, params, *((None, task) if config.shop else (task,)))
 
 
-def _shuffled_rows(states: State) -> State:
-    """Each env gets its neighbour's requirements."""
+def _observe_all(config: Config, states: State, params: Params, shuffled: bool) -> Observation:
+    """With `shuffled`, each env is shown its neighbour's requirements."""
     roll = functools.partial(jax.tree.map, lambda x: jnp.roll(x, 1, axis=0))
-    if states.shop is None:
-        return states.replace(wanted=roll(states.wanted), site=states.site.replace(field=roll(states.site.field)))
-    return states.replace(shop=states.shop.replace(task=roll(states.shop.task)))
+    if shuffled and states.shop is not None:
+        states = states.replace(shop=states.shop.replace(task=roll(states.shop.task)))
+    seen = jax.vmap(lambda state: observe(config, state, params))(states)
+    if shuffled and states.shop is None:
+        seen |= roll({name: part for name, part in seen.items() if name.startswith("row_")})
+    return seen
 
 
 @functools.partial(jax.jit, static_argnums=(0, 1, 2, 3))
@@ -102,7 +105,7 @@ def _play(
     def choose(states: State, key: Array) -> Array:
         if actor == "expert":
             return jax.vmap(lambda state: expert_action(config, state, params))(states)
-        seen = jax.vmap(lambda state: observe(config, state, params))(_shuffled_rows(states) if ablate == "rows" else states)
+        seen = _observe_all(config, states, params, shuffled=ablate == "rows")
         if isinstance(actor, str):
             return jax.vmap(functools.partial(random_action, config))(jax.random.split(key, len(keys)), seen)
         return act(actor, weights, seen, tables, key if sample else None)

@@ -49,6 +49,7 @@ class Settings:
     max_decoys: int | None = _env_option("decoys on a page", int, 1)
     max_requirements: int | None = _env_option("requirements in a goal", int, 1)
     shaping_weight: float | None = _env_option("0 gives the sparse task", float)
+    terminal_potential: float | None = _env_option("the share of the potential that an ended episode keeps", float)
     timestep_penalty: float | None = _env_option("paid on every step", float)
     cyclic_action_penalty: float | None = _env_option("paid when the page does not change", float)
 
