@@ -14,8 +14,9 @@ COLOURS = (
     "beige black blue brown gold gray green navy orange pink purple red silver tan teal white yellow".split()
 )
 MATERIALS = (
-    "bamboo canvas ceramic cotton denim glass leather linen nylon plastic polyester silk steel suede wool".split()
-)
+    "bamboo canvas ceramic copper cork cotton denim enamel felt fleece glass hemp jute leather linen mesh neoprene "
+    "nylon plastic polyester satin silk steel suede velvet wool"
+).split()
 FILLER = frozenset(
     words_of(
         "a also am an and any are be buy but can color find flavor for get has have hello i in is it like looking "

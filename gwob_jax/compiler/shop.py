@@ -107,6 +107,14 @@ class ShopCompiler:
         """Whether a goal has brought a phrase that the products were not yet searched for."""
         return self._known_terms != len(self.lexicon.ids)
 
+    def expect(self, goals: Sequence[Goal]) -> None:
+        """Learn the words of goals that will be compiled later, so that they need no new tables then."""
+        for kind, key, value, group in dict.fromkeys(row for goal in goals for row in goal_rows(goal)):
+            self.lexicon.add("" if kind == RowKind.PRICE else value)
+            self.lexicon.add(group)
+            self.library.labels.add(key)
+            self.library.texts.add(value)
+
     def tasks(self, goals: Sequence[Goal], rank: bool = True) -> Task:
         """[goals] tasks. Without `rank` the rows search for nothing, and the host must bring the results."""
         width, library = 1 + self.sizes.requirements, self.library

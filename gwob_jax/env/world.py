@@ -19,7 +19,7 @@ from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.library import Library
 from gwob_jax.compiler.shop import ShopCompiler, shop_pages
 from gwob_jax.compiler.strings import padded
-from gwob_jax.compiler.tables import Offer, Shop, Tables, Task
+from gwob_jax.compiler.tables import Listings, Offer, Shop, Tables, Task
 from gwob_jax.design import controls
 from gwob_jax.design.shop import ShopDesign
 from gwob_jax.design.site import Design
@@ -150,7 +150,7 @@ class ShopWorld(World):
         self.goals, self.unreachable = list(goals), list[Goal]()
         self._ranked = ranked
         self._tasks = self.compiler.tasks(goals, ranked)
-        self._products = self.compiler.products()
+        self._products: tuple[Offer, Listings]
         if ranked:
             self._set_aside_unreachable()
 

@@ -22,7 +22,8 @@ class Decision(NamedTuple):
 
     action: Array
     log_probability: Array
-    entropy: Array
+    entropy: Array  # of the choice of element
+    row_entropy: Array  # of the choice of row, given the element
     value: Array
 
 
@@ -108,10 +109,12 @@ class ActorCritic(nn.Module):
         if not self.conceptual:
             parts.append(self._row_log_probabilities(encoding, observation, choices[0]))
             choices.append(_choose(parts[1], draws[1]) if action is None else action // size)
+        entropies = [-(jnp.exp(part) * part).sum(axis=-1) for part in parts]
         return Decision(
             action=choices[0] + (0 if self.conceptual else choices[1] * size),
             log_probability=sum(map(_at, parts, choices)),
-            entropy=-sum((jnp.exp(part) * part).sum(axis=-1) for part in parts),
+            entropy=entropies[0],
+            row_entropy=entropies[-1] * (not self.conceptual),
             value=self.critic(encoding.summary)[..., 0].astype(jnp.float32),
         )
 

@@ -234,5 +234,5 @@ class PPO:
             "entropy": decision.entropy.mean(),
             "approx_kl": (ratio - 1 - log_ratio).mean(),
         }
-        bonus = settings.entropy_weight * (1 - progress) * losses["entropy"]
-        return losses["policy_loss"] + settings.value_weight * losses["value_loss"] - bonus, losses
+        bonus = settings.entropy_weight * losses["entropy"] + settings.row_entropy_weight * decision.row_entropy.mean()
+        return losses["policy_loss"] + settings.value_weight * losses["value_loss"] - (1 - progress) * bonus, losses
