@@ -76,13 +76,18 @@ class WebNavigationEnv(gymnasium.Env):
             raise InputError(f"num_websites must be from 1 to the {len(pool)} designs, got {num_websites}")
         self._designs = [pool[i] for i in self._random.choice(len(pool), self.num_websites, replace=False)]
 
-        self._env = WebEnv(FORMS, World(self._options.config, [], least_pages=limits.PAGES), self._options.settings)
+        self._env = WebEnv(
+            FORMS, World(self._options.config, [], least_pages=limits.PAGES), self._options.settings
+        )
         self._check_sites(load_designs(self._designs))
         bounds = self._bounds()
         self.local_vocab = LocalVocabulary(self._env.world.library.vocabulary, global_vocabulary)
         highest = self.local_vocab.max_vocabulary_size
         self.observation_space = gymnasium_space(
-            {name: part._replace(high=highest) if name in WORD_KEYS else part for name, part in bounds.items()}
+            {
+                name: part._replace(high=highest) if name in WORD_KEYS else part
+                for name, part in bounds.items()
+            }
         )
         self.action_space = gymnasium.spaces.Discrete(self._options.num_actions)
 
@@ -159,7 +164,9 @@ class WebNavigationEnv(gymnasium.Env):
     def step(self, action: Any) -> Any:
         if self._state is None or self._ended:
             raise gymnasium.error.ResetNeeded("the episode has ended or not begun: call reset")
-        observation, self._state, *rest = self._env.step_without_reset(None, self._state, as_action(action), self._params)
+        observation, self._state, *rest = self._env.step_without_reset(
+            None, self._state, as_action(action), self._params
+        )
         reward, terminated, truncated, info = to_host(rest)
         self._ended, self.is_task_completed = terminated or truncated, info["success"]
         if self.use_legacy_step:
@@ -179,7 +186,9 @@ class WebNavigationEnv(gymnasium.Env):
         if self._options.values["use_dom_profile_intersection"]:
             observation |= _intersection(observation, self._params.tables.words)
         arrays = to_host(observation)
-        return arrays | {name: self.local_vocab.translate(arrays[name]) for name in WORD_KEYS if name in arrays}
+        return arrays | {
+            name: self.local_vocab.translate(arrays[name]) for name in WORD_KEYS if name in arrays
+        }
 
     def render(self, mode: str | None = None) -> Any:
         if self._state is None:
@@ -208,14 +217,26 @@ def make_registered(**arguments: Any) -> WebNavigationEnv:
 make_registered.metadata = WebNavigationEnv.metadata  # type: ignore[attr-defined]
 
 
-def make_registered_vector(num_envs: int, render_mode: str | None = None, **arguments: Any) -> GymnasiumVectorEnv:
+def make_registered_vector(
+    num_envs: int, render_mode: str | None = None, **arguments: Any
+) -> GymnasiumVectorEnv:
     """The same sites, observations and actions as `make_registered`, in one jitted call."""
-    for name in ("raw_state", "global_vocabulary", "use_dom_profile_intersection", "use_legacy_reset", "use_legacy_step"):
+    for name in (
+        "raw_state",
+        "global_vocabulary",
+        "use_dom_profile_intersection",
+        "use_legacy_reset",
+        "use_legacy_step",
+    ):
         if arguments.get(name):
             raise InputError(f"the native vector env has no {name}; pass vectorization_mode='sync' to use it")
     single = make_registered(**arguments)
     options = single._options
-    vector = GymnasiumVectorEnv(WebEnv(FORMS, World(options.config, load_designs(single._designs)), options.settings), num_envs, render_mode)
+    vector = GymnasiumVectorEnv(
+        WebEnv(FORMS, World(options.config, load_designs(single._designs)), options.settings),
+        num_envs,
+        render_mode,
+    )
     vector.set_action_count(options.num_actions)
     vector.np_random = np.random.default_rng(arguments.get("seed"))
     return vector

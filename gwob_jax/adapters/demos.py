@@ -12,7 +12,11 @@ _BATCH = 128
 
 
 def demonstrations(
-    episodes: int | None = None, observation_mode: str = "text_rich", strict: bool = False, max_steps: int = 30, **options: Any
+    episodes: int | None = None,
+    observation_mode: str = "text_rich",
+    strict: bool = False,
+    max_steps: int = 30,
+    **options: Any,
 ) -> Iterator[dict[str, Any]]:
     """One record for each of the shop's first `episodes` goals, or for all. `options` are WebAgentTextEnv's."""
     if (episodes is not None and episodes < 1) or max_steps < 1:
@@ -24,10 +28,15 @@ def demonstrations(
     for start in range(0, total, env.num_sessions):
         pages, _ = env.reset([min(start + i, total - 1) for i in range(env.num_sessions)])
         agents = [VerifierAgent(strict, max_steps) for _ in pages]
-        records = [{"version": FORMAT_VERSION, "instruction": text, "messages": []} for text in env.instruction_texts]
+        records = [
+            {"version": FORMAT_VERSION, "instruction": text, "messages": []} for text in env.instruction_texts
+        ]
         dones = [False] * len(pages)
         for _ in range(max_steps):
-            replies = ["" if done else agent.act(page) for agent, page, done in zip(agents, pages, dones, strict=True)]
+            replies = [
+                "" if done else agent.act(page)
+                for agent, page, done in zip(agents, pages, dones, strict=True)
+            ]
             next_pages, _, dones, infos = env.step(replies)
             for record, page, reply, info in zip(records, pages, replies, infos, strict=True):
                 if reply:

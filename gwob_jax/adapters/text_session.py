@@ -52,7 +52,15 @@ class Sight(NamedTuple):
         shop = state.shop
         assert shop is not None
         reward_bits = jax.lax.bitcast_convert_type(jnp.asarray(reward, jnp.float32), jnp.int32)
-        scalars = (shop.screen, shop.results_page, shop.product, shop.tab, state.outcome, state.time, reward_bits)
+        scalars = (
+            shop.screen,
+            shop.results_page,
+            shop.product,
+            shop.tab,
+            state.outcome,
+            state.time,
+            reward_bits,
+        )
         parts = (*scalars, shop.results, verdicts, shop.selected)
         return jnp.concatenate([jnp.ravel(part).astype(jnp.int32) for part in parts])
 
@@ -111,14 +119,19 @@ class Session:
         elif sight.screen == Screen.RESULTS:
             found, size = [i for i in sight.results if i >= 0], shop.design.results_per_page
             listed = found[sight.results_page * size :][:size]
-            more = {"results": [(products[i], i in self._clicked) for i in listed], "total_results": len(found)}
+            more = {
+                "results": [(products[i], i in self._clicked) for i in listed],
+                "total_results": len(found),
+            }
         if sight.screen < Screen.PRODUCT:
             self._selected = {}
         else:
             product = products[sight.product]
             self._clicked.add(sight.product)
             if any(sight.selected):
-                self._selected |= dict(button for button, on in zip(product.buttons(), sight.selected, strict=False) if on)
+                self._selected |= dict(
+                    button for button, on in zip(product.buttons(), sight.selected, strict=False) if on
+                )
             more = {"product": product, "tab": len(TABS) if self._lists_attributes else sight.tab}
         self._page = ShopPage(
             shop.design, self.goal.instruction, Screen(sight.screen), shop.price, page_number=sight.results_page + 1,
@@ -192,9 +205,16 @@ class Session:
         truncated = not sight.outcome and sight.time >= self.shop.step_limit
         self.done = bool(sight.outcome) or truncated
         score = self.score if moved else 0.0
-        verdicts = {row: _VERDICT_NAMES[verdict] for row, verdict in zip(self._rows[1:], sight.verdicts[1:], strict=False)}
+        verdicts = {
+            row: _VERDICT_NAMES[verdict]
+            for row, verdict in zip(self._rows[1:], sight.verdicts[1:], strict=False)
+        }
         if self.form:
-            verdicts |= {row.key: row.verdict.name.lower() for row in self.form.rows if row.index >= self.shop.config.first_field_row}
+            verdicts |= {
+                row.key: row.verdict.name.lower()
+                for row in self.form.rows
+                if row.index >= self.shop.config.first_field_row
+            }
         info = {
             "error": move.error,
             "success": sight.outcome == Outcome.SUCCESS,
@@ -213,5 +233,9 @@ class Session:
         self._earlier_actions.append(action)
         texts = [self.observation]
         for age in range(1, 1 + max(len(self._earlier_pages), len(self._earlier_actions))):
-            texts += [earlier[-age] for earlier in (self._earlier_actions, self._earlier_pages) if age <= len(earlier)]
+            texts += [
+                earlier[-age]
+                for earlier in (self._earlier_actions, self._earlier_pages)
+                if age <= len(earlier)
+            ]
         return " [SEP] ".join(reversed(texts))

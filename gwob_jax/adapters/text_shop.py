@@ -60,7 +60,12 @@ class TextShop:
             raise unknown("observation mode", observation_mode, RENDERERS)
         if reward not in _REWARDS:
             raise unknown("reward", reward, _REWARDS)
-        self.mode, self.reward, self.show_attrs, self._search = observation_mode, reward, bool(show_attrs), search
+        self.mode, self.reward, self.show_attrs, self._search = (
+            observation_mode,
+            reward,
+            bool(show_attrs),
+            search,
+        )
         self.num_prev_obs, self.num_prev_actions, self.seed = num_prev_obs, num_prev_actions, seed
         self.catalog = load_catalog(
             file_path, seed=seed, human_goals=bool(human_goals), prices=prices, num_products=num_products
@@ -71,17 +76,28 @@ class TextShop:
             goals = [goal for i, goal in enumerate(goals) if filter_goals(i, webshop_goal(goal))]
         self.goals = goals if limit_goals is None or limit_goals < 0 else goals[:limit_goals]
 
-        self.design, env_id = load_shop_design(shop), SHOP if checkout is False or checkout is None else CHECKOUT
+        self.design, env_id = (
+            load_shop_design(shop),
+            SHOP if checkout is False or checkout is None else CHECKOUT,
+        )
         designs = load_designs("checkout" if checkout is True else checkout) if env_id == CHECKOUT else []
         sizes = ShopSizes(_MOST_REQUIREMENTS, self.design.results_per_page, self.design.max_results)
         config = config_for(env_id, sizes_to_fit(designs), sizes)
         most_options = max(len(product.buttons()) for product in self.catalog.products)
-        missing = max(most_options - config.shop_places.options, 2 * sizes.results_per_page + 3 - config.elements, 0)
+        missing = max(
+            most_options - config.shop_places.options, 2 * sizes.results_per_page + 3 - config.elements, 0
+        )
         self.config = replace(config, elements=config.elements + missing)
         self.world = ShopWorld(self.config, designs, self.design, self.catalog, [], ranked=False)
         self.world.compiler.expect(self.goals)
-        chosen = {"step_limit": step_limit or 2**31 - 1, "shaping_gamma": shaping_gamma, "shaping_weight": shaping_weight}
-        self._settings = reward_settings(env_id, {name: value for name, value in chosen.items() if value is not None})
+        chosen = {
+            "step_limit": step_limit or 2**31 - 1,
+            "shaping_gamma": shaping_gamma,
+            "shaping_weight": shaping_weight,
+        }
+        self._settings = reward_settings(
+            env_id, {name: value for name, value in chosen.items() if value is not None}
+        )
         self.step_limit = self._settings["max_steps_in_episode"]
         self._params: Params | None = None
         self._tasks: dict[Goal, Task] = {}
@@ -112,8 +128,12 @@ class TextShop:
         else:
             try:
                 found = [self.catalog.position(id) for id in list(self._search(keywords))[:most]]
-            except InputError as error:  # the caller's mistake, not the agent's, so it must not pass as an invalid action
-                raise LookupError(f"the search function returned a product that is not in the catalogue: {error}") from None
+            except (
+                InputError
+            ) as error:  # the caller's mistake, not the agent's, so it must not pass as an invalid action
+                raise LookupError(
+                    f"the search function returned a product that is not in the catalogue: {error}"
+                ) from None
         results = np.full(most, tables.ABSENT, np.int32)
         results[: len(found)] = found
         return results

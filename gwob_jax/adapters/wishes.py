@@ -84,7 +84,9 @@ class Candidate:
         return next((value for _, value in self._buttons(wish) if phrase_of(value) == wish.words), None)
 
     def _buttons(self, wish: Wish) -> list[tuple[str, str]]:
-        named = [button for button in self.options if wish.group and phrase_of(button[0]) == phrase_of(wish.group)]
+        named = [
+            button for button in self.options if wish.group and phrase_of(button[0]) == phrase_of(wish.group)
+        ]
         return named or self.options
 
     def states(self, wish: Wish) -> bool:
@@ -112,7 +114,9 @@ class Candidate:
         """From 0 to 1: a requirement counts in full if stated or offered, and else by the words that appear."""
         seen = {word for text in self.texts for word in text}
         scores = [
-            1.0 if self.states(wish) or self.button_for(wish) else 0.5 * len(seen.intersection(wish.words)) / len(wish.words)
+            1.0
+            if self.states(wish) or self.button_for(wish)
+            else 0.5 * len(seen.intersection(wish.words)) / len(wish.words)
             for wish in wishes
         ]
         return sum(scores) / max(len(scores), 1)

@@ -65,7 +65,9 @@ class FlatObservation(_Wrapper):
 
     def observation_space(self, params: Params | None = None) -> spaces.Box:
         parts = {name: jax.ShapeDtypeStruct(part.shape, part.dtype) for name, part in self._bounds.items()}
-        return spaces.Box(np.float32(0), np.float32(_EXACT_IN_FLOAT32), jax.eval_shape(self.flatten, parts).shape)
+        return spaces.Box(
+            np.float32(0), np.float32(_EXACT_IN_FLOAT32), jax.eval_shape(self.flatten, parts).shape
+        )
 
     def reset(self, key: Array, params: Params | None = None) -> tuple[Array, State]:
         observation, state = self._env.reset(key, params)

@@ -25,7 +25,9 @@ class _Department(NamedTuple):
 
 
 def _department(name: str, lists: str, budgets: range) -> _Department:
-    kinds, materials, features, sizes = (part.strip().split(", ") for part in " ".join(lists.split()).split(";"))
+    kinds, materials, features, sizes = (
+        part.strip().split(", ") for part in " ".join(lists.split()).split(";")
+    )
     return _Department(name, kinds, materials, features, sizes, budgets)
 
 
@@ -66,12 +68,30 @@ _DEPARTMENTS = (
         range(20, 100, 10),
     ),
 )
-_COLOURS = "black, brown, tan, gray, white, red, green, olive, light blue, navy blue, purple, orange".split(", ")
-_BRANDS = "Alderwick Brambleton Corvane Dunmarrow Elderglen Fennworth Galloway Hartsmere Isleford Junipero".split()
-_LINES = "Classic Everyday Heritage Metro Nomad Signature Studio Trail Urban Weekend".split()
-_OPENINGS = ("Built for daily use.", "A customer favorite.", "New this season.", "Designed in our own workshop.")
-_ASSURANCES = ("Ships within two days", "One-year warranty", "Free returns for a month", "Checked before packing")
-_REVIEWS = ("Just as pictured.", "Arrived early.", "Good value.", "Would order again.", "Decent, not amazing.")
+_COLOURS = ["black", "brown", "tan", "gray", "white", "red", "green", "olive", "light blue", "navy blue", "purple", "orange"]
+_BRANDS = (
+    ["Alderwick", "Brambleton", "Corvane", "Dunmarrow", "Elderglen", "Fennworth", "Galloway", "Hartsmere", "Isleford", "Junipero"]
+)
+_LINES = ["Classic", "Everyday", "Heritage", "Metro", "Nomad", "Signature", "Studio", "Trail", "Urban", "Weekend"]
+_OPENINGS = (
+    "Built for daily use.",
+    "A customer favorite.",
+    "New this season.",
+    "Designed in our own workshop.",
+)
+_ASSURANCES = (
+    "Ships within two days",
+    "One-year warranty",
+    "Free returns for a month",
+    "Checked before packing",
+)
+_REVIEWS = (
+    "Just as pictured.",
+    "Arrived early.",
+    "Good value.",
+    "Would order again.",
+    "Decent, not amazing.",
+)
 _GOALS_PER_FAMILY = 4
 _HELD_OUT_ONE_IN = 5
 
@@ -117,9 +137,15 @@ def _family(rng: random.Random, department: _Department) -> tuple[list[_Spec], i
     colours, sizes = rng.sample(_COLOURS, 7), rng.sample(department.sizes, 5)
 
     def affordable() -> int:
-        return budget - 1 - rng.choice((0, 100 * rng.randrange(budget // 200), 100 * rng.randrange(budget // 200)))
+        return (
+            budget
+            - 1
+            - rng.choice((0, 100 * rng.randrange(budget // 200), 100 * rng.randrange(budget // 200)))
+        )
 
-    right = _Spec(rng.choice(department.kinds), material, tuple(features), tuple(colours[:4]), tuple(sizes[:3]), 0)
+    right = _Spec(
+        rng.choice(department.kinds), material, tuple(features), tuple(colours[:4]), tuple(sizes[:3]), 0
+    )
     specs = [
         right,
         replace(right, colours=tuple(colours[3:])),
@@ -155,7 +181,10 @@ def _product(rng: random.Random, department: _Department, spec: _Spec, id: str, 
         features=tuple(bullets),
         reviews=tuple(rng.sample(_REVIEWS, rng.randint(0, 2))),
         labels=(spec.material, *spec.features),
-        options={"color": tuple(sorted(spec.colours)), "size": tuple(sorted(spec.sizes, key=department.sizes.index))},
+        options={
+            "color": tuple(sorted(spec.colours)),
+            "size": tuple(sorted(spec.sizes, key=department.sizes.index)),
+        },
         rating=("★" * rng.randint(3, 5)).ljust(5, "☆"),
         category=f"Shop › {department.name} › {spec.kind.title()}",
     )

@@ -119,7 +119,11 @@ def _checked(products: list[Product], prices: Mapping[str, float] | None) -> lis
 
 def complete_goal(record: Any, catalog: Catalog, parser: Callable[[], InstructionParser]) -> Goal:
     """A goal with all its requirements. One that lists none is parsed from its instruction."""
-    goal = record if isinstance(record, Goal) else goal_from({"instruction": record} if isinstance(record, str) else record)
+    goal = (
+        record
+        if isinstance(record, Goal)
+        else goal_from({"instruction": record} if isinstance(record, str) else record)
+    )
     product = catalog.product(goal.product) if goal.product else None
     lists_requirements = not isinstance(record, str) and (
         goal.kind or goal.attributes or goal.options or (product and goal.budget_cents is not None)

@@ -24,7 +24,9 @@ _STOP_WORDS = frozenset(STOPWORDS_EN)
 @functools.lru_cache(maxsize=1 << 18)
 def _chunk_stems(chunk: str) -> tuple[str, ...]:
     words = (word.removesuffix("'s").removesuffix("’s") for word in _TOKEN.findall(fold(chunk)))
-    return tuple(_STEMMER.stemWord(word) if len(word) > 2 else word for word in words if word not in _STOP_WORDS)
+    return tuple(
+        _STEMMER.stemWord(word) if len(word) > 2 else word for word in words if word not in _STOP_WORDS
+    )
 
 
 def stems(text: str) -> list[str]:
@@ -38,27 +40,30 @@ def indexed_text(product: Product) -> str:
 
 class SearchEngine:
     def __init__(self, products: Sequence[Product]) -> None:
-        self.vocabulary: dict[str, int] = {"": 0}
+        self._vocabulary: dict[str, int] = {"": 0}
         documents = [
-            [self.vocabulary.setdefault(stem, len(self.vocabulary)) for stem in stems(indexed_text(product))] or [0]
+            [
+                self._vocabulary.setdefault(stem, len(self._vocabulary))
+                for stem in stems(indexed_text(product))
+            ]
+            or [0]
             for product in products
         ]
         self._index = bm25s.BM25(k1=0.9, b=0.4, method="lucene", dtype="float64")
-        self._index.index((documents, self.vocabulary), show_progress=False)
-
-    def postings(self, stem: str) -> tuple[np.ndarray, np.ndarray]:
-        """The products that have `stem`, and what it adds to each one's score."""
-        matrix, id = self._index.scores, self.vocabulary[stem]
-        span = slice(matrix["indptr"][id], matrix["indptr"][id + 1])
-        return matrix["indices"][span], matrix["data"][span]
+        self._index.index((documents, self._vocabulary), show_progress=False)
 
     def __call__(self, query: str, limit: int) -> np.ndarray:
         """Positions of the best matches, best first; ties go to the earlier product."""
-        ids = [self.vocabulary[stem] for stem in stems(query) if stem in self.vocabulary]
+        ids = [self._vocabulary[stem] for stem in stems(query) if stem in self._vocabulary]
         if not ids:
             return np.zeros(0, np.int32)
         scores = self._index.get_scores_from_ids(ids)
         hits = np.flatnonzero(scores > 0)
-        if len(hits) > limit:
-            hits = hits[scores[hits] >= np.partition(scores[hits], -limit)[-limit]]
-        return hits[np.argsort(-scores[hits], kind="stable")[:limit]].astype(np.int32)
+        # Rounding keeps the order in which equal terms were added from breaking a tie.
+        scores = np.rint(scores[hits] * 1e6)
+        best = (
+            np.flatnonzero(scores >= np.partition(scores, -limit)[-limit])
+            if len(hits) > limit
+            else slice(None)
+        )
+        return hits[best][np.argsort(-scores[best], kind="stable")[:limit]].astype(np.int32)

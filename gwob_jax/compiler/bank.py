@@ -47,7 +47,12 @@ def _plan_site(design: Design, library: Library) -> tuple[list[int], list[PagePl
 
 
 def _plan_page(
-    design: Design, page: int, library: Library, rows: dict[str, int], bits: dict[str, int], earlier_ids: set[str]
+    design: Design,
+    page: int,
+    library: Library,
+    rows: dict[str, int],
+    bits: dict[str, int],
+    earlier_ids: set[str],
 ) -> PagePlan:
     config = library.config
     top, form = design.layout(page)
@@ -70,7 +75,9 @@ def _plan_page(
         if block.menu:
             menus.append(Span(*library.add(block.menu)[:2], gate=tables.MENU_OPEN))
     if config.quirks:
-        earlier_ids.update(block.root.id for _, block in blocks if block.root.id and "{p}" not in block.root.id)
+        earlier_ids.update(
+            block.root.id for _, block in blocks if block.root.id and "{p}" not in block.root.id
+        )
     return PagePlan(spans + menus, locks, decoys)
 
 
@@ -162,7 +169,9 @@ def compile_bank(
     def flush() -> None:
         nonlocal written
         if waiting:
-            _write_pages(waiting, library, *jax.tree.map(lambda x: x[written : written + len(waiting)], (pages, locks)))
+            _write_pages(
+                waiting, library, *jax.tree.map(lambda x: x[written : written + len(waiting)], (pages, locks))
+            )
         written += len(waiting)
         waiting.clear()
 

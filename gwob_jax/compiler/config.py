@@ -58,7 +58,9 @@ class Config:
     @property
     def shop_places(self) -> "ShopPlaces":
         assert self.shop is not None
-        return ShopPlaces(0 if self.actionable else PERSISTENT_NODES + 1, self.elements, self.shop.results_per_page)
+        return ShopPlaces(
+            0 if self.actionable else PERSISTENT_NODES + 1, self.elements, self.shop.results_per_page
+        )
 
 
 @dataclass(frozen=True)

@@ -95,7 +95,9 @@ def _document_order(level: Level, page: Array, is_last: Array, recipes: tables.R
     order = jnp.where(present, order, -1)
     order = jnp.where(block == jnp.where(is_last, _LAST_PAGE, _PAGE), 0, order)
     order = jnp.where(block == _FORM, form, order)
-    order = jnp.where((block == jnp.where(is_last, _PLAIN_SUBMIT, _PLAIN_NEXT)) & ~leads_on.any(), exit, order)
+    order = jnp.where(
+        (block == jnp.where(is_last, _PLAIN_SUBMIT, _PLAIN_NEXT)) & ~leads_on.any(), exit, order
+    )
     return jnp.where((block == _MENU) & present[_NAVBAR], menu, order)
 
 
@@ -107,13 +109,22 @@ def level_page(level: Level, page: Array, config: Config, site_tables: Tables) -
     before = present[None, :] & (order[None, :] < order[:, None])  # [block, earlier block]
     start = jnp.where(before, recipes.size[None, :], 0).sum(axis=1)
 
-    headings = np.flatnonzero([False, *(any(n.is_heading for n, _ in b.root.walk()) for b in PRIMITIVES.values())])
+    headings = np.flatnonzero(
+        [False, *(any(n.is_heading for n, _ in b.root.walk()) for b in PRIMITIVES.values())]
+    )
     heading = jnp.zeros(_BLOCKS, jnp.int32)
     nearest = jnp.full(_BLOCKS, -1)
     for block in headings:
         nearer = (order[block] <= order) & (order[block] > nearest)
-        heading, nearest = jnp.where(nearer, recipes.heading[block], heading), jnp.where(nearer, order[block], nearest)
-    row = jnp.where(_field_rows(level, config, recipes)[None, :] == recipes.field[:, None], jnp.arange(config.rows)[None, :], 0).sum(axis=1)
+        heading, nearest = (
+            jnp.where(nearer, recipes.heading[block], heading),
+            jnp.where(nearer, order[block], nearest),
+        )
+    row = jnp.where(
+        _field_rows(level, config, recipes)[None, :] == recipes.field[:, None],
+        jnp.arange(config.rows)[None, :],
+        0,
+    ).sum(axis=1)
     decoy_cell = config.rows + (before & recipes.is_decoy[None, :]).sum(axis=1)
     cell = jnp.where(recipes.is_decoy, decoy_cell, jnp.where(recipes.field > 0, row, 0))
 

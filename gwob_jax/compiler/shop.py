@@ -51,7 +51,9 @@ def goal_rows(goal: Goal) -> list[Row]:
     if goal.kind:
         rows.append((RowKind.KIND, "kind", goal.kind, ""))
     rows += [(RowKind.ATTRIBUTE, "attribute", attribute, "") for attribute in goal.attributes if attribute]
-    return rows + [(RowKind.OPTION, group or "option", value, group) for group, value in goal.options if value]
+    return rows + [
+        (RowKind.OPTION, group or "option", value, group) for group, value in goal.options if value
+    ]
 
 
 def goal_queries(goal: Goal) -> list[str]:
@@ -82,6 +84,7 @@ class ShopCompiler:
         self.catalog, self.library, self.sizes = catalog, library, library.config.shop
         self.lexicon = Lexicon()
         self.queries: dict[str, int] = {"": 0}
+        self.goal_ids: dict[Goal, int] = {}
         self.clipped_texts = 0
         self._results = [np.zeros(0, np.int32)]
         self._known_terms = 0
@@ -131,7 +134,9 @@ class ShopCompiler:
 
         wanted = Requirements(
             kind=column(lambda kind, key, value, group: kind, np.uint8),
-            term=column(lambda kind, key, value, group: 0 if kind == RowKind.PRICE else self.lexicon.add(value)),
+            term=column(
+                lambda kind, key, value, group: 0 if kind == RowKind.PRICE else self.lexicon.add(value)
+            ),
             group=column(lambda kind, key, value, group: self.lexicon.add(group)),
             budget=np.array([goal.budget_cents or 0 for goal in goals], np.int32),
         )
@@ -141,6 +146,7 @@ class ShopCompiler:
             value=column(lambda kind, key, value, group: library.texts.add(value)),
             query=ragged((map(self._query, goal_queries(goal)) if rank else () for goal in goals), width),
             target=np.array([self.catalog.index.get(goal.product.lower(), 0) for goal in goals], np.int32),
+            goal=np.array([self.goal_ids.setdefault(goal, len(self.goal_ids)) for goal in goals], np.int32),
         )
 
     def _query(self, text: str) -> int:
@@ -175,7 +181,9 @@ class ShopCompiler:
         )
         self._known_terms = len(self.lexicon.ids)
         self._listings = self._listings or self._print(buttons, width)
-        title_terms = ragged([fact >> tables.PLACE_BITS for fact in row if fact & _PRINTED[0]] for row in facts)
+        title_terms = ragged(
+            [fact >> tables.PLACE_BITS for fact in row if fact & _PRINTED[0]] for row in facts
+        )
         return jax.tree.map(padded, offers), self._listings.replace(title_terms=padded(title_terms))
 
     def _print(self, buttons: list[list[tuple[str, str]]], width: int) -> Listings:
@@ -191,7 +199,9 @@ class ShopCompiler:
         titles = [rows_of([product.title], TITLE_ROWS) or [tables.EMPTY] for product in products]
         self.clipped_texts += sum(places.card_rows < len(title) for title in titles)
         prices = [library.texts.add(product.price) for product in products]
-        options = ragged(([library.texts.add(value) for _, value in row] for row in buttons), width, tables.ABSENT)
+        options = ragged(
+            ([library.texts.add(value) for _, value in row] for row in buttons), width, tables.ABSENT
+        )
         headings = ragged(([library.labels.add(group) for group, _ in row] for row in buttons), width)
         tabs = [rows_of(texts, places.text_rows) for product in products for texts in tab_texts(product)]
         lengths = np.array([len(rows) for rows in tabs], np.int32)

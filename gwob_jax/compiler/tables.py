@@ -230,6 +230,7 @@ class Task:
     value: Array  # [G] int32 text
     query: Array  # [G] int32 row of Shop.results that searching with the row gives; 0 for none
     target: Array  # [] int32 a product that meets the goal, for the expert alone
+    goal: Array  # [] int32 by which the host finds the instruction
 
 
 @struct.dataclass

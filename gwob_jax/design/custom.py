@@ -31,7 +31,9 @@ def parse_primitives(definitions: Any) -> dict[str, tuple[Block, dict[str, Any]]
         for name, definition in fields_of(definitions).items():
             with located(brief(name)):
                 if name in NUMBERED or name in SPELLINGS or not re.fullmatch(r"[^\W\d][\w.]{0,99}", name):
-                    raise InputError("needs a name of its own, of letters, digits and _, that starts with a letter")
+                    raise InputError(
+                        "needs a name of its own, of letters, digits and _, that starts with a letter"
+                    )
                 clean = _clean(definition)
                 parsed[name] = _build(name, **clean | {"values": tuple(clean.get("values", ()))}), clean
     return parsed
@@ -68,7 +70,12 @@ def _clean(definition: Mapping[str, Any]) -> dict[str, Any]:
 
 @functools.lru_cache(maxsize=65_536)  # equal definitions in many designs share one block
 def _build(
-    name: str, type: str, values: tuple[str, ...], label: str = "", key: str | None = None, placeholder: str = ""
+    name: str,
+    type: str,
+    values: tuple[str, ...],
+    label: str = "",
+    key: str | None = None,
+    placeholder: str = "",
 ) -> Block:
     id = f"own_{name}"
     if type == "checkbox":

@@ -67,14 +67,22 @@ def shop_blocks(design: ShopDesign) -> dict[str, Block]:
         node = Node(tag, classes, (15, 0, 345, height), narrowing=STRETCH, effect=effect, **more)
         return Block(node, in_form=False, margins=(0, 4))
 
-    effects = {"search": Effect.NONE, "home": Effect.HOME, "back": Effect.BACK, "more": Effect.MORE, "buy": Effect.BUY}
+    effects = {
+        "search": Effect.NONE,
+        "home": Effect.HOME,
+        "back": Effect.BACK,
+        "more": Effect.MORE,
+        "buy": Effect.BUY,
+    }
     blocks = {
         name: block("button", "btn", 31, effects.get(name, Effect.READ), text=design.labels[name], id=name)
         for name in _BUTTONS
     }
     shown = {"shows": Shows.TEXT}
     return blocks | {
-        "box": block("input_text", "form-control", 38, Effect.SEARCH, id="box", placeholder=design.labels["search"]),
+        "box": block(
+            "input_text", "form-control", 38, Effect.SEARCH, id="box", placeholder=design.labels["search"]
+        ),
         "result": block("a", "product-link", 21, Effect.OPEN, **shown),
         "title": block("h4", "title", 21, **shown),
         "price": block("span", "price", 21, **shown),

@@ -50,7 +50,9 @@ class Design(Pictured):
 
     def fields(self) -> dict[str, Field]:
         """What the profile asks for, sorted by key."""
-        asked = {block.field.key: block.field for _, block in self.blocks() if block.field and block.field.key}
+        asked = {
+            block.field.key: block.field for _, block in self.blocks() if block.field and block.field.key
+        }
         return dict(sorted(asked.items()))
 
     def triggers(self) -> list[str]:
@@ -88,7 +90,9 @@ class Design(Pictured):
             record["primitives"] = dict(self.definitions)
         dependencies: list[dict[str, Any]] = [{"show": a, "after": b} for a, b in self.shown_after.items()]
         for button, after, page in self.locks:
-            dependencies.append({"enable": button, "after": list(after)} | ({} if page is None else {"page": page}))
+            dependencies.append(
+                {"enable": button, "after": list(after)} | ({} if page is None else {"page": page})
+            )
         if dependencies:
             record["dependencies"] = dependencies
         return record

@@ -129,12 +129,18 @@ class WebEnv(environment.Environment[State, Params]):
         if isinstance(profile, Mapping):
             if site is None:
                 raise InputError("a profile needs its site")
-            if unknown := [v for v in profile.values() if isinstance(v, str) and v not in self.world.library.texts.ids]:
-                raise InputError(f"params do not hold the value {unknown[0]!r}; add it with world.encode_profile")
+            if unknown := [
+                v for v in profile.values() if isinstance(v, str) and v not in self.world.library.texts.ids
+            ]:
+                raise InputError(
+                    f"params do not hold the value {unknown[0]!r}; add it with world.encode_profile"
+                )
             profile = self.world.encode_profile(self.world.designs[int(site)], profile)
         return _reset(self.config, key, params, site, goal, profile)
 
-    def reset_to_level(self, key: Array, level: Level, params: Params | None = None) -> tuple[Observation, State]:
+    def reset_to_level(
+        self, key: Array, level: Level, params: Params | None = None
+    ) -> tuple[Observation, State]:
         """Start on a design that is compiled on the device. Auto-reset then replays that level."""
         check_levels_fit(self.config)
         return _reset(self.config, key, self._or_default(params), level)
@@ -143,7 +149,9 @@ class WebEnv(environment.Environment[State, Params]):
         """One step. When the episode ends, the observation and state are already the next episode's."""
         return _step(self.config, key, state, action, self._or_default(params))
 
-    def step_without_reset(self, key: Array, state: State, action: Array, params: Params | None = None) -> Step:
+    def step_without_reset(
+        self, key: Array, state: State, action: Array, params: Params | None = None
+    ) -> Step:
         """Like `step`, but an ended episode stays ended. The rules draw nothing, so `key` is unused."""
         return _step_without_reset(self.config, state, action, self._or_default(params))
 

@@ -10,14 +10,27 @@ from gwob_jax.design.shop import Screen
 from gwob_jax.env.form_effects import works
 from gwob_jax.env.observation import Observation, masks_of
 from gwob_jax.env.reset import draws
-from gwob_jax.env.state import Params, State, current_page, current_site, is_one_of, is_set, is_shown, is_visited, take, text_in
+from gwob_jax.env.state import (
+    Params,
+    State,
+    current_page,
+    current_site,
+    is_one_of,
+    is_set,
+    is_shown,
+    is_visited,
+    take,
+    text_in,
+)
 from gwob_jax.env.verifier import Advice, field_rows, first_true, judge_product
 
 
 def _on_form(config: Config, state: State, params: Params) -> tuple[Array, Array]:
     """Fill the first field that is wrong or unvisited, and leave the page when there is none."""
     page = current_page(config, state, params)
-    effect = jnp.where(is_shown(page, state), take(params.tables.nodes.effect, page.node), jnp.uint8(Effect.NONE))
+    effect = jnp.where(
+        is_shown(page, state), take(params.tables.nodes.effect, page.node), jnp.uint8(Effect.NONE)
+    )
     site, cells = current_site(config, state, params), state.cells[: config.rows]
     wrong = (text_in(cells, site.rows.initial) != state.wanted) & (not config.conceptual)
     to_fill = field_rows(config, site) & (wrong | ~is_visited(cells))
@@ -31,7 +44,9 @@ def _on_form(config: Config, state: State, params: Params) -> tuple[Array, Array
     # A checkbox toggles on a true value, so a right one gets none, and a wrong one any that is true.
     truthy = take(params.tables.words.traits, state.wanted) & tables.Trait.TRUTHY > 0
     toggling_row = jnp.where(take(wrong, row), first_true(truthy) % config.rows, 0)
-    return element, jnp.where((take(effect, element) == Effect.TOGGLE) & ~(take(truthy & wrong, row)), toggling_row, row)
+    return element, jnp.where(
+        (take(effect, element) == Effect.TOGGLE) & ~(take(truthy & wrong, row)), toggling_row, row
+    )
 
 
 def _on_shop(config: Config, state: State, params: Params) -> tuple[Array, Array]:

@@ -17,10 +17,9 @@ from gwob_jax.env.state import Params
 from gwob_jax.env.world import ShopWorld, World
 from gwob_jax.errors import InputError, unknown
 from gwob_jax.files.values import as_bool, as_float, as_int
-from gwob_jax.ids import CHECKOUT, ENV_IDS, FORMS, SHOP
+from gwob_jax.ids import CHECKOUT, ENV_IDS, FORMS, SHOP, SHOP_GAMMA
 
 ORIGINAL_ELEMENTS = 250
-SHOP_GAMMA = 0.97
 
 _REWARD_SETTINGS = [field.name for field in dataclasses.fields(Params) if field.name != "tables"]
 _SHOP_REWARD = {
@@ -65,7 +64,9 @@ def make_env(env_id: str, **options: Any) -> WebEnv:
         shop_design.max_results,
     )
     config = config_for(env_id, options, sizes)
-    designs = _designs(options, "checkout-heldout" if split == "test" else "checkout") if env_id == CHECKOUT else []
+    designs = (
+        _designs(options, "checkout-heldout" if split == "test" else "checkout") if env_id == CHECKOUT else []
+    )
     catalog = load_catalog(
         options.get("catalog"),
         seed=as_int(options.get("seed", 0), "seed"),
@@ -142,4 +143,6 @@ def sizes_to_fit(designs: list[Design], actionable: bool = True) -> dict[str, in
     library = Library(Config(actionable=actionable))
     needed = [sizes_needed(design, library) for design in designs]
     defaults = (Config.elements if actionable else ORIGINAL_ELEMENTS, Config.fields, Config.decoys)
-    return dict(zip(("max_elements", "max_fields", "max_decoys"), map(max, defaults, defaults, *needed), strict=True))
+    return dict(
+        zip(("max_elements", "max_fields", "max_decoys"), map(max, defaults, defaults, *needed), strict=True)
+    )

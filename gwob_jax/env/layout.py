@@ -11,7 +11,11 @@ from gwob_jax.env.state import take
 def element_boxes(look: Array, looks: Looks) -> tuple[Array, Array]:
     """[E, 4] float32 left, top, width and height in px, and the page's height. `look` is [E], 0 for padding."""
     index = jnp.arange(len(look), dtype=jnp.int32)
-    anchor, starts, in_form = take(looks.anchor, look), take(looks.starts_block, look), take(looks.in_form, look)
+    anchor, starts, in_form = (
+        take(looks.anchor, look),
+        take(looks.starts_block, look),
+        take(looks.in_form, look),
+    )
     above, below = take(looks.margins, look).T
     menu_is_open = (anchor == Anchor.MENU).any()
     block_growth = take(looks.block_growth, look)
@@ -21,7 +25,9 @@ def element_boxes(look: Array, looks: Looks) -> tuple[Array, Array]:
     margin_before = jnp.where(previous >= 0, below[previous], 0)
     opens_form = in_form & ~((previous >= 0) & in_form[previous])
     # The form is a flex row, and margins do not collapse into one.
-    gap = jnp.where(starts, jnp.where(opens_form, margin_before + above, jnp.maximum(margin_before, above)), 0)
+    gap = jnp.where(
+        starts, jnp.where(opens_form, margin_before + above, jnp.maximum(margin_before, above)), 0
+    )
 
     heights = take(looks.block_height, look) + (block_growth * menu_is_open)[:, None]  # [E, 2]
     narrow = (gap + heights[:, 0]).sum() > WINDOW_HEIGHT
@@ -34,7 +40,10 @@ def element_boxes(look: Array, looks: Looks) -> tuple[Array, Array]:
 
     page_top = of_block(starts & (previous < 0) & ~in_form, above)
     origin = jnp.select(
-        [anchor == which for which in (Anchor.BLOCK, Anchor.MENU, Anchor.PAGE, Anchor.CONTAINER, Anchor.FORM)],
+        [
+            anchor == which
+            for which in (Anchor.BLOCK, Anchor.MENU, Anchor.PAGE, Anchor.CONTAINER, Anchor.FORM)
+        ],
         [
             block_top,
             of_block(block_growth > 0, block_top),

@@ -33,5 +33,9 @@ def mutate_level(key: Array, level: Level, edits: int = 3, pages: int = MOST_PAG
         primitive = jnp.where(bits[0] >> 30 == 0, 0, 1 + _below(bits[1], len(PRIMITIVES)))
         page = jnp.where(primitive > 0, _below(bits[1] >> 16, jnp.minimum(in_use + 1, pages)), 0)
         here = jnp.arange(entries) == _below(bits[0], entries)
-        level = jax.tree.map(lambda old, new, here=here: jnp.where(here, new, old).astype(jnp.int8), level, Level(primitive, page))
+        level = jax.tree.map(
+            lambda old, new, here=here: jnp.where(here, new, old).astype(jnp.int8),
+            level,
+            Level(primitive, page),
+        )
     return level

@@ -8,7 +8,20 @@ from gwob_jax.compiler.tables import Array, Page
 from gwob_jax.design.nodes import Shows
 from gwob_jax.design.shop import Screen
 from gwob_jax.env.shop_view import view_shop
-from gwob_jax.env.state import Flag, Params, State, cell_of, current_page, current_site, flag, is_set, is_shown, is_visited, take, text_in
+from gwob_jax.env.state import (
+    Flag,
+    Params,
+    State,
+    cell_of,
+    current_page,
+    current_site,
+    flag,
+    is_set,
+    is_shown,
+    is_visited,
+    take,
+    text_in,
+)
 from gwob_jax.env.transition import row_values
 from gwob_jax.env.verifier import row_kinds, with_product_rows
 
@@ -23,8 +36,12 @@ def _form_content(config: Config, state: State, page: Page) -> tuple[Array, Arra
         checked &= (shows == Shows.CHECKED) | (flags & Flag.TAMPERED > 0)
     else:
         flags |= flag(is_visited(cell) & (shows != Shows.FIXED), Flag.VISITED)
-    is_new = is_set(state.fresh_signals, page.gate) & (jnp.arange(config.elements) >= config.persistent_elements)
-    content = jnp.where(shows >= Shows.CHECKED, jnp.where(checked, tables.TRUE, tables.FALSE), text_in(cell, option))
+    is_new = is_set(state.fresh_signals, page.gate) & (
+        jnp.arange(config.elements) >= config.persistent_elements
+    )
+    content = jnp.where(
+        shows >= Shows.CHECKED, jnp.where(checked, tables.TRUE, tables.FALSE), text_in(cell, option)
+    )
     return jnp.where(shows == Shows.FIXED, option, content), flags | flag(is_new, Flag.NEW)
 
 
@@ -43,7 +60,10 @@ def observe(config: Config, state: State, params: Params) -> Observation:
         content = jnp.where(state.shop.screen == Screen.FORM, content, view.content)
         shown &= content != tables.ABSENT
         heading, flags, price, overlap = heading | view.heading, flags | view.flags, view.price, view.overlap
-        row_key, row_flags = with_product_rows(row_key, state.shop.task.key), with_product_rows(row_flags, view.row_flags)
+        row_key, row_flags = (
+            with_product_rows(row_key, state.shop.task.key),
+            with_product_rows(row_flags, view.row_flags),
+        )
         budget = state.shop.task.wanted.budget
 
     per_element = {
@@ -78,4 +98,8 @@ def masks_of(observation: Observation) -> tuple[Array, Array]:
 def action_mask(observation: Observation, conceptual: bool = False) -> Array:
     """[..., actions] bool. It hides padding and nothing else."""
     elements, rows = masks_of(observation)
-    return elements if conceptual else (rows[..., :, None] & elements[..., None, :]).reshape(*rows.shape[:-1], -1)
+    return (
+        elements
+        if conceptual
+        else (rows[..., :, None] & elements[..., None, :]).reshape(*rows.shape[:-1], -1)
+    )

@@ -36,7 +36,9 @@ def _tally(kinds: Array, counted: Array) -> Tally:
     return Tally(*(total >> shift & 0xFF for shift in (0, 8, 16, 24)))
 
 
-def judge(config: Config, state: State, verdicts: Array, events: Events, params: Params) -> tuple[Array, Array]:
+def judge(
+    config: Config, state: State, verdicts: Array, events: Events, params: Params
+) -> tuple[Array, Array]:
     """The potential and the Outcome.
 
     The potential is the weighted share of the rows that are met. A field must also have been visited,
@@ -66,7 +68,9 @@ def judge(config: Config, state: State, verdicts: Array, events: Events, params:
     return earned.astype(jnp.float32) / jnp.maximum(jnp.asarray(most, jnp.float32), 1e-9), outcome
 
 
-def rewards(config: Config, before: State, after: State, events: Events, params: Params) -> tuple[Array, Array]:
+def rewards(
+    config: Config, before: State, after: State, events: Events, params: Params
+) -> tuple[Array, Array]:
     """The reward, and the reward without its shaping."""
     ended = after.outcome != Outcome.RUNNING
     final = jnp.where(after.outcome == Outcome.SUCCESS, params.success_reward, params.failure_reward)

@@ -36,7 +36,9 @@ def view_shop(config: Config, shop: ShopState, catalog: Shop) -> ShopView:
     def put(screen: Screen, start: int, values: Array, under: Array) -> Array:
         """`under`, with `values` written from `start` if `screen` is the one shown."""
         spread = jnp.pad(values, (start, config.elements - start - len(values)))
-        return jnp.where((shop.screen == screen) & (index >= start) & (index < start + len(values)), spread, under)
+        return jnp.where(
+            (shop.screen == screen) & (index >= start) & (index < start + len(values)), spread, under
+        )
 
     def across(screen: Screen, start: int, count: int, value: Array, under: Array) -> Array:
         return jnp.where((shop.screen == screen) & (index >= start) & (index < start + count), value, under)
@@ -48,7 +50,9 @@ def view_shop(config: Config, shop: ShopState, catalog: Shop) -> ShopView:
     results = result_at(shop, shop.results_page * places.cards + jnp.arange(places.cards))
     listed = jnp.maximum(results, 0)
     rows, part = places.card_rows, jnp.arange(places.card_rows + 1)[None, :]
-    card = jnp.concatenate([take(listings.title, listed)[:, :rows], take(listings.price, listed)[:, None]], axis=1)
+    card = jnp.concatenate(
+        [take(listings.title, listed)[:, :rows], take(listings.price, listed)[:, None]], axis=1
+    )
     title_terms = take(listings.title_terms, listed)
     in_title = _bits(same_words(terms, title_terms.ravel()).reshape(-1, *title_terms.shape).any(axis=2))
     opened = (results[:, None] == shop.opened[None, :]).any(axis=1)
@@ -57,8 +61,12 @@ def view_shop(config: Config, shop: ShopState, catalog: Shop) -> ShopView:
         return put(Screen.RESULTS, places.first_card, values.ravel(), under)
 
     content = cards(jnp.where(results[:, None] >= 0, card, tables.ABSENT), content)
-    content = across(Screen.RESULTS, places.back, 1, jnp.where(shop.results_page > 0, 0, tables.ABSENT), content)
-    price = cards(jnp.where((part == 0) | (part == rows), take(catalog.offers.cents, listed)[:, None], 0), price)
+    content = across(
+        Screen.RESULTS, places.back, 1, jnp.where(shop.results_page > 0, 0, tables.ABSENT), content
+    )
+    price = cards(
+        jnp.where((part == 0) | (part == rows), take(catalog.offers.cents, listed)[:, None], 0), price
+    )
     overlap = cards(jnp.where(part < rows, in_title[:, None], jnp.uint32(0)), overlap)
     flags = cards(flag((part == 0) & opened[:, None], Flag.VISITED), flags)
 
@@ -72,21 +80,37 @@ def view_shop(config: Config, shop: ShopState, catalog: Shop) -> ShopView:
     content = across(Screen.PRODUCT, places.first_option, places.options, jnp.int32(tables.ABSENT), content)
     price = across(Screen.PRODUCT, places.price, 1, take(catalog.offers.cents, product), price)
     overlap = across(Screen.PRODUCT, places.title, TITLE_ROWS, _bits(where & int(Place.TITLE) > 0), overlap)
-    flags = put(Screen.PRODUCT, places.first_tab, flag(tabs_read >> jnp.arange(len(TABS)) & 1, Flag.VISITED), flags)
+    flags = put(
+        Screen.PRODUCT, places.first_tab, flag(tabs_read >> jnp.arange(len(TABS)) & 1, Flag.VISITED), flags
+    )
 
     def buttons(values: Array, under: Array) -> Array:
         return put(Screen.PRODUCT, places.first_option, values[: places.options], under)
 
-    content, overlap = buttons(take(listings.option_text, product), content), buttons(_bits(on_button), overlap)
+    content, overlap = (
+        buttons(take(listings.option_text, product), content),
+        buttons(_bits(on_button), overlap),
+    )
     flags = buttons(flag(shop.selected, Flag.RESTYLED), flags)
     heading = buttons(take(listings.option_heading, product), jnp.zeros(config.elements, jnp.uint16))
 
     # A tab. Its overlap is that of its whole text, even where that is longer than the page.
-    start, length = (take(take(table, product), shop.tab) for table in (listings.tab_start, listings.tab_rows))
+    start, length = (
+        take(take(table, product), shop.tab) for table in (listings.tab_start, listings.tab_rows)
+    )
     lines = jax.lax.dynamic_slice(listings.lines, (start,), (places.text_rows,), allow_negative_indices=False)
-    content = put(Screen.TAB, places.text, jnp.where(jnp.arange(places.text_rows) < length, lines, tables.ABSENT), content)
+    content = put(
+        Screen.TAB,
+        places.text,
+        jnp.where(jnp.arange(places.text_rows) < length, lines, tables.ABSENT),
+        content,
+    )
     overlap = across(Screen.TAB, places.text, places.text_rows, _bits(where >> shop.tab & 1 > 0), overlap)
 
-    seen = ((where & (int(Place.TITLE) | tabs_read) > 0) | on_button.any(axis=1)) & (shop.screen >= Screen.PRODUCT)
-    row_flags = flag(seen, RowFlag.SEEN) | flag(is_set(shop.searched, jnp.arange(len(terms))), RowFlag.SEARCHED)
+    seen = ((where & (int(Place.TITLE) | tabs_read) > 0) | on_button.any(axis=1)) & (
+        shop.screen >= Screen.PRODUCT
+    )
+    row_flags = flag(seen, RowFlag.SEEN) | flag(
+        is_set(shop.searched, jnp.arange(len(terms))), RowFlag.SEARCHED
+    )
     return ShopView(content, heading, flags, price, overlap, row_flags)

@@ -127,7 +127,9 @@ def current_site(config: Config, state: State, params: Params) -> Site:
 
 def _page_index(state: State, params: Params) -> Array:
     index = take(params.tables.sites.first_page, state.site) + state.page
-    return index if state.shop is None else jnp.where(state.shop.screen == Screen.FORM, index, state.shop.screen)
+    return (
+        index if state.shop is None else jnp.where(state.shop.screen == Screen.FORM, index, state.shop.screen)
+    )
 
 
 def current_page(config: Config, state: State, params: Params) -> Page:
@@ -149,7 +151,9 @@ def lock_of(state: State, params: Params, cell: Array) -> Array:
     if state.level is not None:
         return jnp.uint32(0)
     locks = params.tables.locks
-    return take(locks.ravel(), _page_index(state, params) * locks.shape[1] + jnp.minimum(cell, locks.shape[1] - 1))
+    return take(
+        locks.ravel(), _page_index(state, params) * locks.shape[1] + jnp.minimum(cell, locks.shape[1] - 1)
+    )
 
 
 def is_set(bits: Array, position: Array) -> Array:

@@ -43,7 +43,12 @@ def _decode(config: Config, action: Array, state: State, params: Params) -> Aim:
 
 
 def transition(
-    config: Config, before: State, action: Array, params: Params, found: Array | None = None, searches: Array = False
+    config: Config,
+    before: State,
+    action: Array,
+    params: Params,
+    found: Array | None = None,
+    searches: Array = False,
 ) -> Transition:
     """Any int32 is an action. With `searches`, the step is instead a search that gave the products `found`."""
     action = jnp.asarray(action).astype(jnp.int32).reshape(())
@@ -65,7 +70,9 @@ def transition(
     if before.shop is not None and params.tables.shop is not None:
         shop, changed, buys = act_on_shop(config, before.shop, aim, params.tables.shop, found)
         state = state.replace(shop=shop)
-        events = events._replace(changed=events.changed | changed, submitted=events.submitted if config.has_form else buys)
+        events = events._replace(
+            changed=events.changed | changed, submitted=events.submitted if config.has_form else buys
+        )
 
     verdicts = verdicts_of(config, state, params)
     potential, outcome = judge(config, state, verdicts, events, params)

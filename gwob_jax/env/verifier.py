@@ -63,7 +63,9 @@ def verify(wanted: Requirements, offer: Offer, selected: Array) -> Judgement:
     relied_on = buttons & selected[None, :] & ~holds_anyway[:, None]
     taken_groups = jnp.where(relied_on, offer.option_group[None, :], 0).max(axis=1)
     pending = verdicts == Verdict.PENDING
-    helpful = (buttons & pending[:, None]).any(axis=0) & ~same_words(taken_groups, offer.option_group).any(axis=0)
+    helpful = (buttons & pending[:, None]).any(axis=0) & ~same_words(taken_groups, offer.option_group).any(
+        axis=0
+    )
     hopeless = (verdicts == Verdict.FAILED).any() | (pending.any() & ~helpful.any())
     advice = jnp.where(hopeless, Advice.BACK_TO_SEARCH, jnp.where(pending.any(), Advice.SELECT, Advice.BUY))
     return Judgement(verdicts, advice.astype(jnp.uint8), first_true(helpful))

@@ -1,6 +1,7 @@
 """The host's side of an env: the designs, goals and words behind its tables."""
 
 import functools
+import itertools
 import warnings
 import weakref
 import zlib
@@ -200,6 +201,9 @@ class ShopWorld(World):
     @functools.cached_property
     def parser(self) -> InstructionParser:
         return InstructionParser(self.catalog.products)
+
+    def goal_of(self, state: Any) -> Goal:
+        return next(itertools.islice(self.compiler.goal_ids, int(state.shop.task.goal), None))
 
     def goal_from(self, goal: Any) -> Goal:
         """A Goal from an instruction, a goal's dict in either format, or a Goal."""

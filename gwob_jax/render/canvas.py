@@ -16,7 +16,9 @@ LINK, GOOD, BAD, MARK = "#0b5ed7", "#198754", "#dc3545", "#fd7e14"
 @functools.cache
 def _default_font(bold: bool) -> str:
     """DejaVu Sans comes with matplotlib, so pictures look the same on every machine."""
-    return font_manager.findfont(font_manager.FontProperties("DejaVu Sans", weight="bold" if bold else "normal"))
+    return font_manager.findfont(
+        font_manager.FontProperties("DejaVu Sans", weight="bold" if bold else "normal")
+    )
 
 
 @functools.cache
@@ -29,14 +31,19 @@ def _characters(path: str) -> frozenset[int]:
 
 @functools.cache
 def _system_fonts() -> list[str]:
-    return sorted(font_manager.findSystemFonts(), key=lambda path: ("Regular" not in path, "Sans" not in path, path))
+    return sorted(
+        font_manager.findSystemFonts(), key=lambda path: ("Regular" not in path, "Sans" not in path, path)
+    )
 
 
 @functools.cache
 def _font_with(character: str, bold: bool) -> str | None:
     if ord(character) in _characters(_default_font(bold)):
         return _default_font(bold)
-    return next((path for path in _system_fonts() if ord(character) in _characters(path) and "Emoji" not in path), None)
+    return next(
+        (path for path in _system_fonts() if ord(character) in _characters(path) and "Emoji" not in path),
+        None,
+    )
 
 
 _font = functools.cache(ImageFont.truetype)
@@ -77,12 +84,20 @@ class Canvas:
         self.image = Image.new("RGB", (width, height), colour)
         self._draw = ImageDraw.Draw(self.image, "RGBA")
 
-    def box(self, box: Box, fill: str | None = None, outline: str | None = None, radius: int = 4, line: int = 1) -> None:
+    def box(
+        self, box: Box, fill: str | None = None, outline: str | None = None, radius: int = 4, line: int = 1
+    ) -> None:
         left, top, width, height = map(round, box)
         self._draw.rounded_rectangle((left, top, left + width, top + height), radius, fill, outline, line)
 
     def text(
-        self, text: str, box: Box, size: int = 12, colour: str = INK, bold: bool = False, centred: bool = False
+        self,
+        text: str,
+        box: Box,
+        size: int = 12,
+        colour: str = INK,
+        bold: bool = False,
+        centred: bool = False,
     ) -> None:
         """One line, in the middle of the box's height. What does not fit ends in an ellipsis."""
         left, top, width, height = box
@@ -93,7 +108,16 @@ class Canvas:
             self._draw.text((left, top + height / 2 + size * 0.36), run, colour, font, anchor="ls")
             left += font.getlength(run)
 
-    def paragraph(self, text: str, left: float, top: float, width: float, size: int = 12, colour: str = INK, bold: bool = False) -> float:
+    def paragraph(
+        self,
+        text: str,
+        left: float,
+        top: float,
+        width: float,
+        size: int = 12,
+        colour: str = INK,
+        bold: bool = False,
+    ) -> float:
         """Wrapped text. Gives the top of whatever follows."""
         for line in wrapped(text, width, size, bold):
             self.text(line, (left, top, width, size * 1.4), size, colour, bold)

@@ -13,8 +13,14 @@ _TEXT_SIZES = {"h4": 18, "h5": 15, "h6": 13, "small": 9}
 
 def draw_form(shot: Snapshot) -> tuple[Canvas, dict[int, Box]]:
     """The whole page, and the box of each element by its index."""
-    boxes = {element.index: (element.left, element.top, element.width, element.height) for element in shot.elements}
-    bottom = max(element.top + element.height for element in shot.elements if element.tag != "body" and element.id != "wrap")
+    boxes = {
+        element.index: (element.left, element.top, element.width, element.height) for element in shot.elements
+    }
+    bottom = max(
+        element.top + element.height
+        for element in shot.elements
+        if element.tag != "body" and element.id != "wrap"
+    )
     canvas = Canvas(PAGE_WIDTH, int(bottom) + 16)
     menu_is_open = any(element.origin.node.classes == "nav-link" for element in shot.elements)
     placed = [e for e in shot.elements if e.origin.node.narrowing[2] and e.origin.node.box[2]]
@@ -25,7 +31,9 @@ def draw_form(shot: Snapshot) -> tuple[Canvas, dict[int, Box]]:
     return canvas, boxes
 
 
-def _draw_block(canvas: Canvas, block: Block, elements: list[Element], narrow: bool, menu_is_open: bool) -> None:
+def _draw_block(
+    canvas: Canvas, block: Block, elements: list[Element], narrow: bool, menu_is_open: bool
+) -> None:
     def box_of(node: Node) -> list[float]:
         return [edge + narrow * change for edge, change in zip(node.box, node.narrowing, strict=True)]
 
@@ -45,11 +53,19 @@ def _draw_node(canvas: Canvas, node: Node, box: Box, element: Element | None) ->
         left -= 20 * (node.tag == "input_radio")
         canvas.box((left, top + (4 if radius == 7 else 0), 13, 13), LINK if value else PAPER, MUTED, radius)
         if value:
-            canvas.text("✓" if radius == 2 else "•", (left, top + (4 if radius == 7 else 0), 14, 13), 11, PAPER, centred=True)
+            canvas.text(
+                "✓" if radius == 2 else "•",
+                (left, top + (4 if radius == 7 else 0), 14, 13),
+                11,
+                PAPER,
+                centred=True,
+            )
     elif node.shows == Shows.VALUE:
         canvas.box(box, PAPER, LINE)
         text = "•" * len(str(value)) if node.tag == "input_password" and value else str(value or "")
-        canvas.text(text or node.placeholder, (left + 10, top, width - 30, height), 13, INK if text else "#98a1aa")
+        canvas.text(
+            text or node.placeholder, (left + 10, top, width - 30, height), 13, INK if text else "#98a1aa"
+        )
         if node.tag == "select":
             canvas.text("▾", (left + width - 22, top, 16, height), 13, MUTED)
     elif "navbar-toggler" in classes:
@@ -70,4 +86,6 @@ def _draw_node(canvas: Canvas, node: Node, box: Box, element: Element | None) ->
         colour = PAPER if on_dark else LINK if node.tag == "a" else MUTED if "text-muted" in classes else INK
         size = 17 if "navbar-brand" in classes else _TEXT_SIZES.get(node.tag, 12)
         is_title = node.tag.startswith("h")
-        canvas.text(text, (left, top, PAGE_WIDTH - left, height), size, colour, is_title, centred="mb-1" in classes)
+        canvas.text(
+            text, (left, top, PAGE_WIDTH - left, height), size, colour, is_title, centred="mb-1" in classes
+        )

@@ -7,7 +7,13 @@ from gwob_jax.compiler.tables import RowKind
 from gwob_jax.design.nodes import CONTROLS, Effect
 from gwob_jax.render.snapshot import CHECKABLE, Element, Snapshot
 
-_KINDS = {"a": "link", "img": "link", "input_text": "text box", "input_password": "password box", "input_number": "number box"}
+_KINDS = {
+    "a": "link",
+    "img": "link",
+    "input_text": "text box",
+    "input_password": "password box",
+    "input_number": "number box",
+}
 
 
 def named_controls(shot: Snapshot) -> dict[str, Element]:
@@ -44,7 +50,14 @@ def render_form(shot: Snapshot, mode: str = "text_rich") -> str:
     names = {element: name for name, element in named_controls(shot).items()}
     lines = ["Profile:", *(f"[{row.key}] {row.value}" for row in shot.rows if row.kind == RowKind.FIELD)]
     lines.append(f"Page {shot.state.page + 1}:")
-    lines += [_describe(names[element], element) if element in names else element.text or "" for element in shot.elements]
+    lines += [
+        _describe(names[element], element) if element in names else element.text or ""
+        for element in shot.elements
+    ]
     if mode == "html":
-        return "<!DOCTYPE html>\n<html><body>" + "".join(f"<p>{html.escape(line)}</p>" for line in lines) + "</body></html>\n"
+        return (
+            "<!DOCTYPE html>\n<html><body>"
+            + "".join(f"<p>{html.escape(line)}</p>" for line in lines)
+            + "</body></html>\n"
+        )
     return (" [SEP] " if mode == "text" else "\n").join(lines)

@@ -24,8 +24,13 @@ def draw_site(design: Design) -> Image.Image:
     env, params = make(FORMS, designs=[design], **sizes_to_fit([design]))
     _, state = env.reset(jax.random.key(0), params)
     state = state.replace(signals=np.uint32(~0b10 & 0xFFFFFFFF))  # every gate but the menu's
-    pages = [draw_page(snapshot(env.world, state.replace(page=np.int32(i))))[0].image for i in range(len(design.pages))]
-    sheet = Image.new("RGB", (_GAP + len(pages) * (PAGE_WIDTH + _GAP), max(page.height for page in pages) + 2 * _GAP), SHADE)
+    pages = [
+        draw_page(snapshot(env.world, state.replace(page=np.int32(i))))[0].image
+        for i in range(len(design.pages))
+    ]
+    sheet = Image.new(
+        "RGB", (_GAP + len(pages) * (PAGE_WIDTH + _GAP), max(page.height for page in pages) + 2 * _GAP), SHADE
+    )
     for i, page in enumerate(pages):
         sheet.paste(page, (_GAP + i * (PAGE_WIDTH + _GAP), _GAP))
     return sheet

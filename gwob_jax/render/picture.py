@@ -11,7 +11,7 @@ from gwob_jax.design.shop import Screen
 from gwob_jax.env.environment import WebEnv
 from gwob_jax.env.state import Outcome, Params, State
 from gwob_jax.env.verifier import Verdict
-from gwob_jax.env.world import world_of
+from gwob_jax.env.world import ShopWorld, world_of
 from gwob_jax.errors import InputError
 from gwob_jax.render.canvas import BAD, GOOD, INK, LINE, MARK, MUTED, PAPER, SHADE, Canvas
 from gwob_jax.render.form_picture import draw_form
@@ -72,10 +72,14 @@ def draw_snapshot(shot: Snapshot, marked: int | None = None, probabilities: Any 
     canvas = Canvas(PAGE_WIDTH + _PANEL + 3 * _MARGIN, WINDOW_HEIGHT + _BAR + 2 * _MARGIN, SHADE)
     canvas.box((_MARGIN - 1, _MARGIN, PAGE_WIDTH + 1, WINDOW_HEIGHT + _BAR), "#dee2e6", LINE)
     canvas.text(f"● ● ●   {_address(shot)}", (2 * _MARGIN, _MARGIN, PAGE_WIDTH, _BAR), 11, MUTED)
-    canvas.image.paste(page.image.crop((0, scroll, PAGE_WIDTH, scroll + WINDOW_HEIGHT)), (_MARGIN, _MARGIN + _BAR))
+    canvas.image.paste(
+        page.image.crop((0, scroll, PAGE_WIDTH, scroll + WINDOW_HEIGHT)), (_MARGIN, _MARGIN + _BAR)
+    )
     if hidden:
         shown = WINDOW_HEIGHT / page.image.height
-        canvas.box((_MARGIN + PAGE_WIDTH - 9, _MARGIN + _BAR + scroll * shown, 5, WINDOW_HEIGHT * shown - 2), LINE)
+        canvas.box(
+            (_MARGIN + PAGE_WIDTH - 9, _MARGIN + _BAR + scroll * shown, 5, WINDOW_HEIGHT * shown - 2), LINE
+        )
     _checklist(canvas, shot)
     return canvas.image
 
@@ -101,13 +105,18 @@ def _checklist(canvas: Canvas, shot: Snapshot) -> None:
     left, width = left + _MARGIN, _PANEL - 2 * _MARGIN
     canvas.text("Verifier", (left, 20, width, 24), 15, bold=True)
     canvas.text(f"step {state.time}    reward {state.last_reward:+.2f}", (left, 44, width, 18), 11, MUTED)
-    spacing = min(22, (WINDOW_HEIGHT - 90) / max(len(shot.rows), 1))
+    top = 70.0
+    if isinstance(shot.world, ShopWorld):
+        top = canvas.paragraph(shot.world.goal_of(state).instruction[:600], left, top, width, 11) + 8
+    spacing = min(22, (WINDOW_HEIGHT - 20 - top) / max(len(shot.rows), 1))
     for i, row in enumerate(shot.rows):
         symbol, colour = _SYMBOLS[row.verdict]
         text = f"price < {row.value}" if row.kind == RowKind.PRICE else f"{row.key}: {row.value}"
-        canvas.text(symbol, (left, 70 + i * spacing, 18, spacing), 13, colour, bold=True)
-        canvas.text(text, (left + 20, 70 + i * spacing, width - 20, spacing), 11, INK)
+        canvas.text(symbol, (left, top + i * spacing, 18, spacing), 13, colour, bold=True)
+        canvas.text(text, (left + 20, top + i * spacing, width - 20, spacing), 11, INK)
     if state.outcome != Outcome.RUNNING:
         banner = (left, WINDOW_HEIGHT - 2, width, 28)
         canvas.box(banner, GOOD if state.outcome == Outcome.SUCCESS else BAD)
-        canvas.text(Outcome(state.outcome).name.replace("_", " ").lower(), banner, 14, PAPER, True, centred=True)
+        canvas.text(
+            Outcome(state.outcome).name.replace("_", " ").lower(), banner, 14, PAPER, True, centred=True
+        )

@@ -28,7 +28,9 @@ def plot_learning_curve(
         is_test = name == "test_success_rate"
         axes = returns if name == "mean_return" else success
         label = ("test sites" if is_test else "training") if seed == min(counts) else None
-        axes.plot(*zip(*points, strict=True), "o" if is_test else "-", color="C1" if is_test else "C0", label=label)
+        axes.plot(
+            *zip(*points, strict=True), "o" if is_test else "-", color="C1" if is_test else "C0", label=label
+        )
     success.set(ylabel="success rate", ylim=(-0.02, 1.02))
     returns.set(ylabel="mean return")
     for axes in (success, returns):
@@ -41,12 +43,20 @@ def plot_learning_curve(
     figure.savefig(path, dpi=110)
 
 
-def plot_throughput(curves: Mapping[str, Sequence[tuple[int, float]]], title: str, path: os.PathLike[str]) -> None:
+def plot_throughput(
+    curves: Mapping[str, Sequence[tuple[int, float]]], title: str, path: os.PathLike[str]
+) -> None:
     """Steps per second against the number of envs, a line for each case."""
     figure = Figure(figsize=(10, 5.5), layout="constrained")
     axes = figure.subplots()
     for i, (name, points) in enumerate(curves.items()):
-        axes.plot(*zip(*points, strict=True), marker="os^"[i // 10 % 3], linestyle=("-", "--", ":")[i // 10 % 3], markersize=4, label=name)
+        axes.plot(
+            *zip(*points, strict=True),
+            marker="os^"[i // 10 % 3],
+            linestyle=("-", "--", ":")[i // 10 % 3],
+            markersize=4,
+            label=name,
+        )
     axes.set(xscale="log", yscale="log", xlabel="envs", ylabel="steps per second", title=title)
     axes.grid(alpha=0.3)
     figure.legend(loc="outside right center", fontsize=8)

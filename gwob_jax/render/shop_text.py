@@ -51,7 +51,11 @@ class ShopPage:
             yield Part(f"Page {self.page_number} (Total results: {self.total_results})")
             yield from buttons(*["back"] * (self.page_number > 1), "more")
             for result, opened in self.results:
-                yield from (Part(result.id, "result", opened), Part(result.title, "title"), Part(self.price(result)))
+                yield from (
+                    Part(result.id, "result", opened),
+                    Part(result.title, "title"),
+                    Part(self.price(result)),
+                )
         elif self.screen == Screen.PRODUCT and product:
             yield from buttons("home", "back")
             chosen = {value for _, value in self.selected}
@@ -66,16 +70,27 @@ class ShopPage:
         elif product:
             yield from buttons("home", "back")
             texts = (*tab_texts(product), product.labels)[self.tab]
-            yield from (Part(text if self.tab == 0 else f" {text}" if text.strip() else " ") for text in texts)
+            yield from (
+                Part(text if self.tab == 0 else f" {text}" if text.strip() else " ") for text in texts
+            )
 
     def header(self) -> list[str]:
         on_search = self.screen == Screen.SEARCH
-        return [self.design.name, "Instruction: ", self.instruction] if on_search else ["Instruction:", self.instruction]
+        return (
+            [self.design.name, "Instruction: ", self.instruction]
+            if on_search
+            else ["Instruction:", self.instruction]
+        )
 
     def clickables(self) -> list[str]:
         """Lower-cased, in WebShop's order: buttons, results, options."""
         parts = list(self.parts())
-        ordered = (part.text.lower() for role in ("button", "result", "option") for part in parts if part.role == role)
+        ordered = (
+            part.text.lower()
+            for role in ("button", "result", "option")
+            for part in parts
+            if part.role == role
+        )
         return list(dict.fromkeys(ordered))
 
 
@@ -116,7 +131,11 @@ def _html(page: ShopPage) -> str:
         group = text if role == "group" else group
         marks = {"visited": " visited" * clicked, "checked": " checked" * clicked}
         body.append(shapes[role].format(text=html.escape(text), group=html.escape(group), **marks))
-    return '<!DOCTYPE html>\n<html><head><meta charset="utf-8"></head><body>\n' + "\n".join(body) + "\n</body></html>\n"
+    return (
+        '<!DOCTYPE html>\n<html><head><meta charset="utf-8"></head><body>\n'
+        + "\n".join(body)
+        + "\n</body></html>\n"
+    )
 
 
 def _react(page: ShopPage) -> str:
@@ -144,10 +163,16 @@ def _verifier(page: ShopPage) -> str:
             if role != "button":
                 lines.append(brackets(text) if role == "result" else " ".join(text.split()))
         return "\n".join(lines)
-    lines += [brackets(labels["home"], labels["back"]), f"Title: {product.title}", f"Price: {page.price(product)}"]
+    lines += [
+        brackets(labels["home"], labels["back"]),
+        f"Title: {product.title}",
+        f"Price: {page.price(product)}",
+    ]
     lines.append(f"Rating: {product.rating or 'N.A.'}")
     for group, values in product.options.items():
-        lines.append(("Options" if len(product.options) == 1 else f"Options ({group})") + f": {brackets(*values)}")
+        lines.append(
+            ("Options" if len(product.options) == 1 else f"Options ({group})") + f": {brackets(*values)}"
+        )
     if page.selected:
         lines.append(f"Selected: {brackets(*(value for _, value in page.selected))}")
     tabs = [labels[tab] for tab in TABS] + [ATTRIBUTES_TAB] * page.show_attributes
@@ -169,5 +194,9 @@ def render_receipt(mode: str, product: Product, selected: Sequence[tuple[str, st
     texts = ["Thank you for shopping with us!", "Purchased", "asin", product.id, "options", options]
     texts += ["Your score (min 0.0, max 1.0)", str(score)]
     if mode == "html":
-        return "<!DOCTYPE html>\n<html><body>" + "".join(f"<p>{html.escape(text)}</p>" for text in texts) + "</body></html>\n"
+        return (
+            "<!DOCTYPE html>\n<html><body>"
+            + "".join(f"<p>{html.escape(text)}</p>" for text in texts)
+            + "</body></html>\n"
+        )
     return (" [SEP] " if mode == "text" else "\n").join(texts)

@@ -95,11 +95,17 @@ def snapshot(world: World, state: State, params: Params | None = None) -> Snapsh
     open_at_depth: dict[int, Element] = {}
     menu_parent = None
     for i in np.flatnonzero(seen["element_mask"]).tolist():
-        look, origin, flags = looks[seen["look"][i]], world.library.origins[nodes[i]], Flag(int(seen["flags"][i]))
+        look, origin, flags = (
+            looks[seen["look"][i]],
+            world.library.origins[nodes[i]],
+            Flag(int(seen["flags"][i])),
+        )
         assert origin is not None
         node, content = origin.node, texts[seen["content"][i]]
         tag, text, placeholder, *styles = (labels[label] for label in look.labels)
-        has_value = node.shows not in (Shows.FIXED, Shows.TEXT) and not (world.config.quirks and tag == "select")
+        has_value = node.shows not in (Shows.FIXED, Shows.TEXT) and not (
+            world.config.quirks and tag == "select"
+        )
         is_wrapper = (node.children or tag == "select") and not text
         element = Element(
             i + 1, tag, node.id.replace("{p}", str(state.page)),
@@ -117,7 +123,13 @@ def snapshot(world: World, state: State, params: Params | None = None) -> Snapsh
         menu_parent = element if node.growth else menu_parent
         elements.append(element)
     rows = [
-        Row(i, RowKind(seen["row_kind"][i]), labels[seen["row_key"][i]], texts[seen["row_value"][i]], Verdict(verdicts[i]))
+        Row(
+            i,
+            RowKind(seen["row_kind"][i]),
+            labels[seen["row_key"][i]],
+            texts[seen["row_value"][i]],
+            Verdict(verdicts[i]),
+        )
         for i in np.flatnonzero(seen["row_kind"]).tolist()
     ]
     return Snapshot(world, state, elements, rows, int(num_pages))

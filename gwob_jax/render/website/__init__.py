@@ -1,0 +1,1 @@
+"""Tasks as self-contained websites that a person can use."""
