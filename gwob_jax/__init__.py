@@ -61,7 +61,38 @@ _MODULES = {
 }
 _MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
 
-__all__ = ['Advice', 'BatchedTextEnv', 'BrowserEnv', 'FiveValueStep', 'Flag', 'FlatObservation', 'FormTextEnv', 'GwobError', 'GwobWarning', 'InputError', 'InstructionParser', 'Level', 'ObservationEncoder', 'Outcome', 'Verdict', 'VerifierAgent', 'WebAgentTextEnv', 'WebNavigationEnv', 'draw', 'evaluate', 'generate_catalog', 'load_catalog', 'load_designs', 'load_policy', 'make', 'mutate_level', 'record_episode', 'sample_level', 'train_policy', 'verify']
+__all__ = [
+    "Advice",
+    "BatchedTextEnv",
+    "BrowserEnv",
+    "FiveValueStep",
+    "Flag",
+    "FlatObservation",
+    "FormTextEnv",
+    "GwobError",
+    "GwobWarning",
+    "InputError",
+    "InstructionParser",
+    "Level",
+    "ObservationEncoder",
+    "Outcome",
+    "Verdict",
+    "VerifierAgent",
+    "WebAgentTextEnv",
+    "WebNavigationEnv",
+    "draw",
+    "evaluate",
+    "generate_catalog",
+    "load_catalog",
+    "load_designs",
+    "load_policy",
+    "make",
+    "mutate_level",
+    "record_episode",
+    "sample_level",
+    "train_policy",
+    "verify",
+]
 
 
 def __getattr__(name: str) -> Any:

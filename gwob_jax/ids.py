@@ -1,3 +1,5 @@
 """The envs' ids. A deliberate change of an env's rules gets a new version."""
 
 FORMS, SHOP, CHECKOUT = ENV_IDS = ("Forms-v0", "Shop-v0", "Checkout-v0")
+
+SHOP_GAMMA = 0.995  # the shops shape their reward with the learner's discount, so both default to this

@@ -132,8 +132,13 @@ class Checkpoints:
 
         def read(path: Path, meta: dict[str, Any]) -> tuple[TrainState, dict[str, Any]]:
             if meta["fingerprint"] != fingerprint:
-                raise InputError(f"cannot resume from {path}: its designs or its catalogue have changed since")
-            parts = {name: _like(tree, _read_arrays(path, name, meta, tree)) for name, tree in _items(template).items()}
+                raise InputError(
+                    f"cannot resume from {path}: its designs or its catalogue have changed since"
+                )
+            parts = {
+                name: _like(tree, _read_arrays(path, name, meta, tree))
+                for name, tree in _items(template).items()
+            }
             return TrainState(parts["weights"], **parts["rest"]), meta
 
         restored, damaged = self._newest_intact(read)
@@ -181,10 +186,14 @@ def _read_arrays(path: Path, item: str, meta: dict[str, Any], template: Any = No
             if template is None:
                 here = jax.sharding.SingleDeviceSharding(jax.local_devices()[0])
                 stored = ocp.StandardCheckpointHandler().metadata(epath.Path(path / item))
-                wanted = {name: jax.ShapeDtypeStruct(x.shape, x.dtype, sharding=here) for name, x in stored.items()}
+                wanted = {
+                    name: jax.ShapeDtypeStruct(x.shape, x.dtype, sharding=here) for name, x in stored.items()
+                }
             else:
                 wanted = _by_path(template)
-            arrays = checkpointer.restore(path, ocp.args.Composite(**{item: ocp.args.StandardRestore(wanted)}))[item]
+            arrays = checkpointer.restore(
+                path, ocp.args.Composite(**{item: ocp.args.StandardRestore(wanted)})
+            )[item]
     except Exception as error:  # Orbax and TensorStore raise many kinds, plain Exception among them
         raise _DamagedError(f"{item}: {(str(error).splitlines() or [repr(error)])[0][:120]}") from None
     if int(_array_checksum(arrays)) != meta["checksums"][item]:

@@ -25,7 +25,9 @@ class LevelBuffer:
 
 def first_buffer(keys: Array) -> LevelBuffer:
     size = len(keys)
-    return LevelBuffer(jax.vmap(sample_level)(keys), jnp.full(size, _UNSCORED, jnp.float32), jnp.zeros(size, jnp.int32))
+    return LevelBuffer(
+        jax.vmap(sample_level)(keys), jnp.full(size, _UNSCORED, jnp.float32), jnp.zeros(size, jnp.int32)
+    )
 
 
 def replay_probabilities(buffer: LevelBuffer) -> Array:
@@ -44,7 +46,9 @@ def next_levels(keys: Array, buffer: LevelBuffer | None, settings: Settings) -> 
 
     def draw(key: Array, fresh: Level) -> Level:
         which, source = jax.random.uniform(key, (2,), jnp.float32)
-        kept = row_of(buffer.levels, jnp.minimum(jnp.searchsorted(total, which, method="scan_unrolled"), len(total) - 1))
+        kept = row_of(
+            buffer.levels, jnp.minimum(jnp.searchsorted(total, which, method="scan_unrolled"), len(total) - 1)
+        )
         from_buffer = select(source < settings.replay_share, kept, mutate_level(key, kept))
         return select(source < settings.replay_share + settings.mutation_share, from_buffer, fresh)
 
@@ -66,7 +70,9 @@ def updated_buffer(buffer: LevelBuffer, levels: Level, done: Array, advantages: 
     in_episode = ends_after == 1
     last = jnp.where(done, jnp.arange(len(done))[:, None], 0).max(axis=0)
     played = jax.tree.map(lambda column: column[last, jnp.arange(len(last))], levels)
-    scores = jnp.where(in_episode, jnp.maximum(advantages, 0), 0).sum(axis=0) / jnp.maximum(in_episode.sum(axis=0), 1)
+    scores = jnp.where(in_episode, jnp.maximum(advantages, 0), 0).sum(axis=0) / jnp.maximum(
+        in_episode.sum(axis=0), 1
+    )
 
     pool = jax.tree.map(lambda new, old: jnp.concatenate([new, old]), played, buffer.levels)
     scores = jnp.concatenate([jnp.where(done.any(axis=0), scores, -jnp.inf), buffer.scores])

@@ -68,7 +68,9 @@ class ShardedPPO:
         self.mesh = Mesh(np.array(devices or jax.devices()), (AXIS,))
         for name in ("num_envs", "buffer_size")[: 1 + (settings.curriculum == "replay")]:
             if getattr(settings, name) % self.mesh.size:
-                raise InputError(f"{name} ({getattr(settings, name)}) must be a multiple of the {self.mesh.size} devices")
+                raise InputError(
+                    f"{name} ({getattr(settings, name)}) must be a multiple of the {self.mesh.size} devices"
+                )
         self.ppo = PPO(settings, env.config, env.settings["max_steps_in_episode"], AXIS)  # type: ignore[arg-type]
         self._specs = TrainState(PartitionSpec(), PartitionSpec(), PartitionSpec(None, AXIS))  # type: ignore[arg-type]
         self.shardings = jax.tree.map(self._sharding, self._specs)
@@ -115,9 +117,13 @@ class ShardedPPO:
     def control(self, progress: float = 0.0, wants_to_stop: bool = False) -> Array:
         """[devices, 2]. A signal may reach one host only, so the wish to stop travels with the metrics."""
         row = np.array([[progress, wants_to_stop]], np.float32)
-        return jax.make_array_from_callback((self.mesh.size, 2), self._sharding(PartitionSpec(AXIS)), lambda _: row)
+        return jax.make_array_from_callback(
+            (self.mesh.size, 2), self._sharding(PartitionSpec(AXIS)), lambda _: row
+        )
 
-    def update(self, state: TrainState, progress: float, wants_to_stop: bool = False) -> tuple[TrainState, Metrics]:
+    def update(
+        self, state: TrainState, progress: float, wants_to_stop: bool = False
+    ) -> tuple[TrainState, Metrics]:
         """The old state is donated. The metrics are on the host, each [seeds], but for `stop`."""
         state, metrics = self.compiled_update(state, self.params, self.control(progress, wants_to_stop))
         return state, jax.device_get(metrics)

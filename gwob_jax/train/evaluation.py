@@ -54,7 +54,10 @@ class Evaluation:
         episodes: dict[str, list[int]] = {}
         for i in np.argsort(self.tasks, kind="stable"):
             episodes.setdefault(names[self.tasks[i]], []).append(i)
-        return {name: Evaluation(*(column[rows] for column in vars(self).values())) for name, rows in episodes.items()}
+        return {
+            name: Evaluation(*(column[rows] for column in vars(self).values()))
+            for name, rows in episodes.items()
+        }
 
     def summary(self) -> dict[str, Any]:
         names = ["timed_out", *(outcome.name.lower() for outcome in list(Outcome)[1:])]
@@ -113,8 +116,15 @@ def _play(
     def step(carry: tuple[State, Array, Array, Array]) -> tuple[State, Array, Array, Array]:
         states, done, returns, time = carry
         actions = choose(states, jax.random.fold_in(keys[0], time))
-        after, reward, terminated, truncated, _ = jax.vmap(lambda s, a: transition(config, s, a, params))(states, actions)
-        return jax.vmap(select)(done, states, after), done | terminated | truncated, returns + reward * ~done, time + 1
+        after, reward, terminated, truncated, _ = jax.vmap(lambda s, a: transition(config, s, a, params))(
+            states, actions
+        )
+        return (
+            jax.vmap(select)(done, states, after),
+            done | terminated | truncated,
+            returns + reward * ~done,
+            time + 1,
+        )
 
     states = jax.vmap(lambda key, task: start_of(config, key, task, params))(keys, tasks)
     start = (states, jnp.zeros(len(keys), bool), jnp.zeros(len(keys), jnp.float32), jnp.int32(0))

@@ -8,8 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import filelock
-
 from gwob_jax.errors import InputError, RunError, located
 from gwob_jax.files.documents import read_settings
 from gwob_jax.files.values import check_version
@@ -27,8 +25,8 @@ def read_settings_file(path: Path) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if name != "version"}
 
 
-def default_folder(settings: Settings) -> Path:
-    return Path("runs") / f"{settings.env}-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
+def default_folder(name: str) -> Path:
+    return Path("runs") / f"{name}-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
 
 
 class RunFolder:
@@ -44,7 +42,9 @@ class RunFolder:
             raise InputError(f"{self.path}: is a file, not a folder")
         if self.config.is_file():
             if not resume:
-                raise InputError(f"{self.path}: already holds a run; pass --resume to go on, or another --out")
+                raise InputError(
+                    f"{self.path}: already holds a run; pass --resume to go on, or another --out"
+                )
         elif {entry.name for entry in self.path.glob("*")} - {_LOCK, "config.tmp"}:
             raise InputError(f"{self.path}: is not empty and holds no run; choose another --out")
 
@@ -58,6 +58,8 @@ class RunFolder:
     @contextmanager
     def claimed(self, settings: Settings, resume: bool) -> Iterator[None]:
         """Hold the folder. The system frees the lock when the process ends, however it ends."""
+        import filelock  # here, since it would double the time of `gwob --help`
+
         lock = filelock.FileLock(self.path / _LOCK, timeout=0)
         with self.writing():
             self.path.mkdir(parents=True, exist_ok=True)
@@ -69,7 +71,9 @@ class RunFolder:
             self.refuse_if_taken(resume)
             with self.writing():
                 draft = self.config.with_suffix(".tmp")
-                draft.write_text(json.dumps({"version": FORMAT_VERSION, **settings.to_json()}, indent=2) + "\n")
+                draft.write_text(
+                    json.dumps({"version": FORMAT_VERSION, **settings.to_json()}, indent=2) + "\n"
+                )
                 draft.replace(self.config)
             yield
         finally:

@@ -78,7 +78,9 @@ class ActorCritic(nn.Module):
         state = sum(feature.astype(jnp.int32) << i for i, feature in enumerate(features[:_STATE_FEATURES]))
         query = self.element_query(encoding.summary)
         logits = take(self.element_bias(encoding.looks).ravel(), (look << _STATE_FEATURES) + state)
-        logits += scores_against(query, encoding.looks, look) + _weighted(features, self.element_gains(encoding.summary))
+        logits += scores_against(query, encoding.looks, look) + _weighted(
+            features, self.element_gains(encoding.summary)
+        )
         if encoding.text is not None:
             logits += jnp.einsum("...w,...ew->...e", query, encoding.text[0])
         return _masked_log_softmax(logits, observation["element_mask"])
@@ -89,7 +91,9 @@ class ActorCritic(nn.Module):
         inputs = jnp.concatenate([take(encoding.looks, look), caption, heading, encoding.summary], axis=-1)
         hidden = nn.relu(self.row_hidden(inputs))
         # Words that a control shares with a key count for it, even words never seen in training.
-        query = self.row_query(hidden) + (caption + heading) * (self.word_match / self.width).astype(self.dtype)
+        query = self.row_query(hidden) + (caption + heading) * (self.word_match / self.width).astype(
+            self.dtype
+        )
         features = [observation["row_value"] == content[..., None], *encoding.features.rows]
         logits = scores_against(query, encoding.labels, observation["row_key"])
         logits += _weighted(features, self.row_gains(hidden))
@@ -98,7 +102,11 @@ class ActorCritic(nn.Module):
         return _masked_log_softmax(logits, observation["row_mask"])
 
     def __call__(
-        self, observation: Observation, tables: Tables, action: Array | None = None, uniform: Array | None = None
+        self,
+        observation: Observation,
+        tables: Tables,
+        action: Array | None = None,
+        uniform: Array | None = None,
     ) -> Decision:
         """Judge `action`; or sample one with `uniform` ([..., 2] in [0, 1)); or with neither be greedy."""
         encoding = self.encoder(observation, tables)

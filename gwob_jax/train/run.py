@@ -67,7 +67,7 @@ def train_policy(
     """
     if out is None and (resume or jax.process_count() > 1):
         raise InputError("name the run's folder with --out, to resume it or to share it between hosts")
-    folder = RunFolder(Path(out).expanduser() if out else default_folder(make_settings(settings)))
+    folder = RunFolder(Path(out).expanduser() if out else default_folder(make_settings(settings).env))
     folder.refuse_if_taken(resume)
     saved = folder.saved_settings()
     chosen = resumed_settings(saved, settings) if saved else make_settings(settings)
@@ -81,15 +81,21 @@ def train_policy(
         multihost_utils.sync_global_devices("looked at the folder")
         if jax.process_index() == 0:
             if chosen.tensorboard:
-                callbacks.append(stack.enter_context(contextlib.closing(TensorBoard(folder.path / "tensorboard"))))
+                callbacks.append(
+                    stack.enter_context(contextlib.closing(TensorBoard(folder.path / "tensorboard")))
+                )
             stack.enter_context(folder.claimed(chosen, resume))
             callbacks += [Progress(chosen.steps, chosen.seed)] * progress + [callback] * bool(callback)  # type: ignore[list-item]
             if progress:
-                print(f"Training {chosen.env} on {learner.mesh.size} {jax.default_backend()} device(s) in {folder.path}")
+                print(
+                    f"Training {chosen.env} on {learner.mesh.size} {jax.default_backend()} device(s) in {folder.path}"
+                )
         run = _Loop(learner, env, folder, callbacks).run(stack.enter_context(_caught_signals()))
         if pictures and jax.process_index() == 0 and run.stopped_by is None:
             with folder.writing():
-                plot_learning_curve(folder.read_metrics(), chosen.updates, chosen.env, folder.path / "learning_curve.png")
+                plot_learning_curve(
+                    folder.read_metrics(), chosen.updates, chosen.env, folder.path / "learning_curve.png"
+                )
                 run.policy.rollout(env, seed=chosen.seed).save_gif(folder.path / "episode.gif")
     return run
 
@@ -115,7 +121,9 @@ def _caught_signals() -> Iterator[list[int]]:
 
 
 class _Loop:
-    def __init__(self, learner: ShardedPPO, env: WebEnv, folder: RunFolder, callbacks: list[Callback]) -> None:
+    def __init__(
+        self, learner: ShardedPPO, env: WebEnv, folder: RunFolder, callbacks: list[Callback]
+    ) -> None:
         self.learner, self.env, self.folder, self.callbacks = learner, env, folder, callbacks
         self.settings: Settings = learner.settings
         self.checkpoints = Checkpoints(folder.path)
@@ -128,7 +136,9 @@ class _Loop:
     def run(self, signals: list[int]) -> Run:
         settings, step = self.settings, 0  # a Python int, so it is right past 2^31
         if self.checkpoints.paths():
-            state, meta = self.checkpoints.restore(self.learner.abstract_state(), self.env.world.fingerprint or 0)
+            state, meta = self.checkpoints.restore(
+                self.learner.abstract_state(), self.env.world.fingerprint or 0
+            )
             step = meta["step"]
         else:
             state = self.learner.init()
@@ -179,11 +189,17 @@ class _Loop:
             ended = float(metrics["episodes"][i])
             line: dict[str, Any] = {"step": step, "seed": settings.seed + i}
             line["episodes"] = round(ended * settings.steps_per_update)
-            for name, total in (("success_rate", "successes"), ("mean_return", "returns"), ("mean_length", "lengths")):
+            for name, total in (
+                ("success_rate", "successes"),
+                ("mean_return", "returns"),
+                ("mean_length", "lengths"),
+            ):
                 line[name] = float(metrics[total][i]) / ended if ended else None
             line |= {name: float(metrics[name][i]) for name in _LOSSES}
             if policies and self.test_env:
-                line["test_success_rate"] = evaluate(policies[i], self.test_env, episodes=_TEST_EPISODES).success_rate
+                line["test_success_rate"] = evaluate(
+                    policies[i], self.test_env, episodes=_TEST_EPISODES
+                ).success_rate
             # The file holds nothing of the clock, so a resumed run writes the very same lines.
             self.folder.append(line)
             for callback in self.callbacks:

@@ -9,18 +9,22 @@ from typing import Any
 from gwob_jax import limits
 from gwob_jax.errors import InputError, brief, unknown
 from gwob_jax.files.values import as_bool, as_float, as_int, as_name, fields_of
-from gwob_jax.ids import CHECKOUT, ENV_IDS, FORMS, SHOP
+from gwob_jax.ids import CHECKOUT, ENV_IDS, FORMS, SHOP, SHOP_GAMMA
 
 CURRICULA = ("bank", "random", "replay")
-_BY_ENV: dict[str, dict[str, Any]] = {
+# Reading a product's tabs pays off late, and a policy that stops exploring settles for the first result.
+_SHOPPING = {"gamma": SHOP_GAMMA, "gae_lambda": 0.93, "entropy_weight": 0.2, "row_entropy_weight": 0.01}
+BY_ENV: dict[str, dict[str, Any]] = {
     FORMS: {"steps": 3_000_000},
-    SHOP: {"steps": 5_000_000},
-    CHECKOUT: {"steps": 10_000_000},
+    SHOP: {"steps": 8_000_000, **_SHOPPING},
+    CHECKOUT: {"steps": 16_000_000, **_SHOPPING},
 }
 _LARGEST_BATCH = 2**28
 
 
-def _setting(default: Any, help: str, low: float | None = None, high: float | None = None, **more: Any) -> Any:
+def _setting(
+    default: Any, help: str, low: float | None = None, high: float | None = None, **more: Any
+) -> Any:
     return dataclasses.field(default=default, metadata={"help": help, "low": low, "high": high, **more})
 
 
@@ -31,7 +35,7 @@ def _env_option(help: str, kind: type, low: float | None = None) -> Any:
 @dataclass(frozen=True)
 class Settings:
     env: str = _setting(FORMS, "the env", choices=ENV_IDS)
-    steps: int = _setting(0, "env steps for each seed (3, 5 or 10 million, by env)", 1, may_change=True)
+    steps: int = _setting(0, "env steps for each seed", 1, may_change=True)
     seed: int = _setting(0, "the first seed", 0, 2**31 - 1)
     seeds: int = _setting(1, "how many seeds train at once", 1, 1024)
 
@@ -49,7 +53,6 @@ class Settings:
     max_decoys: int | None = _env_option("decoys on a page", int, 1)
     max_requirements: int | None = _env_option("requirements in a goal", int, 1)
     shaping_weight: float | None = _env_option("0 gives the sparse task", float)
-    terminal_potential: float | None = _env_option("the share of the potential that an ended episode keeps", float)
     timestep_penalty: float | None = _env_option("paid on every step", float)
     cyclic_action_penalty: float | None = _env_option("paid when the page does not change", float)
 
@@ -75,7 +78,9 @@ class Settings:
     mutation_share: float = _setting(0.3, "of episodes that play a mutation of a kept level", 0, 1)
 
     checkpoint_every: int = _setting(1_000_000, "steps between checkpoints", 1, may_change=True)
-    eval_every: int = _setting(500_000, "steps between runs on the test sites; 0 for none", 0, may_change=True)
+    eval_every: int = _setting(
+        500_000, "steps between runs on the test sites; 0 for none", 0, may_change=True
+    )
     tensorboard: bool = _setting(False, "also write TensorBoard events", may_change=True)
 
     @property
@@ -103,9 +108,15 @@ def kind_of(name: str) -> type:
     return FIELDS[name].metadata.get("kind") or type(FIELDS[name].default)
 
 
-def clean_settings(given: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings that were given, each checked and of its right type."""
-    return {name: _clean(name, value) for name, value in fields_of(given, allowed=FIELDS).items()}
+def clean_settings(given: Mapping[str, Any], folder: os.PathLike[str] | None = None) -> dict[str, Any]:
+    """The settings that were given, each checked and of its right type. Files are looked for in `folder` first."""
+    values = fields_of(given, allowed=FIELDS)
+    for name in ("designs", "catalog", "shop") if folder else ():
+        if isinstance(values.get(name), str) and os.path.isfile(
+            beside := os.path.join(folder or "", values[name])
+        ):
+            values[name] = beside
+    return {name: _clean(name, value) for name, value in values.items()}
 
 
 def _clean(name: str, value: Any) -> Any:
@@ -138,20 +149,26 @@ def _source(value: Any) -> Any:
             return getattr(value, method)()
     if value is None or isinstance(value, int | float):
         return value
-    raise InputError(f"a run's settings are saved as JSON, which cannot hold a {type(value).__name__}; give a file")
+    raise InputError(
+        f"a run's settings are saved as JSON, which cannot hold a {type(value).__name__}; give a file"
+    )
 
 
 def make_settings(given: Mapping[str, Any]) -> Settings:
     values = clean_settings(given)
-    settings = Settings(**_BY_ENV[values.get("env", FORMS)] | values)
+    settings = Settings(**BY_ENV[values.get("env", FORMS)] | values)
     if settings.rollout_steps % settings.minibatches:
-        raise InputError(f"minibatches ({settings.minibatches}) must divide rollout_steps ({settings.rollout_steps})")
+        raise InputError(
+            f"minibatches ({settings.minibatches}) must divide rollout_steps ({settings.rollout_steps})"
+        )
     limits.check("steps in one update", settings.steps_per_update * settings.seeds, _LARGEST_BATCH)
     limits.check("updates", settings.updates, 2**31 - 1)
     if settings.replay_share + settings.mutation_share > 1:
         raise InputError("replay_share and mutation_share must add up to at most 1")
     if settings.curriculum != "bank" and (settings.env != FORMS or settings.designs or settings.difficulty):
-        raise InputError(f"the curriculum {settings.curriculum!r} makes its own sites for {FORMS}; give no others")
+        raise InputError(
+            f"the curriculum {settings.curriculum!r} makes its own sites for {FORMS}; give no others"
+        )
     return settings
 
 

@@ -1,0 +1,143 @@
+"""What `gwob bench` measures, and its report."""
+
+import dataclasses
+import importlib.metadata
+import os
+import platform
+import sys
+import warnings
+from collections.abc import Callable, Collection, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import gymnax
+import jax
+
+from gwob_jax.bench.adapters import measure_adapters, measure_browser
+from gwob_jax.bench.steps import fill_rate, measure_env, measure_ppo, shapes_of, tree_bytes
+from gwob_jax.bench.timing import Measurement
+from gwob_jax.env.factory import make_env
+from gwob_jax.errors import GwobWarning
+from gwob_jax.ids import CHECKOUT, FORMS, SHOP
+from gwob_jax.train.settings import make_settings
+
+YARDSTICK = "Breakout-MinAtar"
+DENSE = "Forms-v0, dense"
+_COPIES = 6  # of state and observation that a step may hold at once
+
+
+class Case(NamedTuple):
+    group: str
+    env_id: str
+    options: dict[str, Any]
+    actions: str = "random"
+
+
+_LEVEL = {"difficulty": 3}
+CASES = {
+    YARDSTICK: Case("yardsticks", YARDSTICK, {}),
+    "CartPole-v1": Case("yardsticks", "CartPole-v1", {}),
+    FORMS: Case("forms", FORMS, _LEVEL),
+    "Forms-v0, expert": Case("forms", FORMS, _LEVEL, "expert"),
+    "Forms-v0, all elements": Case("forms", FORMS, _LEVEL | {"elements": "all"}),
+    DENSE: Case("dense", FORMS, _LEVEL | {"elements": "all", "observation": "dense"}),
+    "Shop-v0, dense": Case("dense", SHOP, {"observation": "dense"}),
+    SHOP: Case("shop", SHOP, {}),
+    "Shop-v0, expert": Case("shop", SHOP, {}, "expert"),
+    CHECKOUT: Case("shop", CHECKOUT, {}),
+    "Checkout-v0, expert": Case("shop", CHECKOUT, {}, "expert"),
+}
+
+
+def _memory_budget() -> int:
+    """Half of a device's memory for each device, or on a CPU a quarter of the machine's."""
+    if limit := (jax.local_devices()[0].memory_stats() or {}).get("bytes_limit"):
+        return limit // 2 * jax.local_device_count()
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 4 if hasattr(os, "sysconf") else 2**31
+
+
+def _measurements(groups: Collection[str], sizes: Sequence[int], seconds: float) -> Iterator[Measurement]:
+    for name, case in CASES.items():
+        if case.group in groups or name == YARDSTICK:
+            env, params = gymnax.make(case.env_id, **case.options)
+            fitting = [
+                envs
+                for envs in sizes
+                if envs * _COPIES * tree_bytes(shapes_of(env, params)) <= _memory_budget()
+            ]
+            if left_out := sorted(set(sizes) - set(fitting)):
+                warnings.warn(f"{name}: {left_out} envs would not fit in memory", GwobWarning, stacklevel=2)
+            for envs in fitting:
+                yield measure_env(name, env, params, envs, case.actions, seconds)
+    if "ppo" in groups:
+        on_cpu, devices = jax.default_backend() == "cpu", jax.device_count()
+        for per_device in (256,) if on_cpu else (4096, 16384):
+            settings = make_settings({"num_envs": per_device * devices, **_LEVEL})
+            yield measure_ppo("PPO on Forms-v0", settings, make_env(FORMS, **_LEVEL), 2 * seconds)
+    if "adapters" in groups:
+        yield from measure_adapters()
+    if "browser" in groups:
+        yield from measure_browser()
+
+
+def _processor() -> str:
+    cpuinfo = Path("/proc/cpuinfo")
+    names = (
+        (line for line in cpuinfo.read_text().splitlines() if line.startswith("model name"))
+        if cpuinfo.exists()
+        else ()
+    )
+    return next(iter(names), platform.processor()).rpartition(": ")[2]
+
+
+def machine() -> dict[str, Any]:
+    device = jax.local_devices()[0]
+    return {
+        "device": _processor() if device.platform == "cpu" else device.device_kind,
+        "platform": device.platform,
+        "devices": jax.local_device_count(),
+        "cores": os.cpu_count(),
+        "python": platform.python_version(),
+        **{name: importlib.metadata.version(name) for name in ("jax", "jaxlib", "gymnax", "flax", "numpy")},
+    }
+
+
+def peak_memory() -> int | None:
+    """Bytes: the most that a device has held, or on a CPU this process."""
+    if peak := (jax.local_devices()[0].memory_stats() or {}).get("peak_bytes_in_use"):
+        return peak
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def run_benchmark(
+    groups: Collection[str], sizes: Sequence[int], seconds: float, on_result: Callable[[Measurement], None]
+) -> dict[str, Any]:
+    """Every measurement, and each case at its best number of envs beside the yardsticks."""
+    results = []
+    for measurement in _measurements(groups, sizes, seconds):
+        on_result(measurement)
+        results.append(measurement)
+    best: dict[str, Measurement] = {}
+    for result in results:
+        if result.case not in best or result.steps_per_second > best[result.case].steps_per_second:
+            best[result.case] = result
+    filled = fill_rate()
+
+    def summary(result: Measurement) -> dict[str, Any]:
+        share = (
+            result.steps_per_second * result.observation_bytes / filled if result.observation_bytes else None
+        )
+        ratio = result.steps_per_second / best[YARDSTICK].steps_per_second if YARDSTICK in best else None
+        return dataclasses.asdict(result) | {"ratio_to_breakout": ratio, "share_of_fill_rate": share}
+
+    return {
+        "machine": machine(),
+        "fill_bytes_per_second": filled,
+        "peak_memory_bytes": peak_memory(),
+        "best": {case: summary(result) for case, result in best.items()},
+        "results": [dataclasses.asdict(result) for result in results],
+    }

@@ -1,0 +1,48 @@
+"""The `gwob` command. Each subcommand parses, calls and prints, and imports JAX only once it runs."""
+
+import argparse
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+from gwob_jax import __version__
+from gwob_jax.cli import bench, catalog, designs, evaluate, text, train
+from gwob_jax.errors import GwobError, GwobWarning
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="gwob", description="Web-navigation reinforcement learning in JAX.")
+    parser.add_argument("--version", action="version", version=f"gwob_jax {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in (train, evaluate, designs, catalog, bench, text):
+        module.add_commands(commands)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """The exit status: 0; 2 for something that the user can put right; 128 + N after signal N."""
+    options = _parser().parse_args(arguments)
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    with warnings.catch_warnings():
+        show_others = warnings.showwarning
+
+        def show(message: Warning | str, category: type[Warning], *rest: Any, **more: Any) -> None:
+            if issubclass(category, GwobWarning):
+                print(f"gwob: warning: {message}", file=sys.stderr)
+            else:
+                show_others(message, category, *rest, **more)
+
+        warnings.showwarning = show
+        try:
+            return options.run(options) or 0
+        except BrokenPipeError:  # as after `| head`
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 141
+        except (GwobError, OSError) as error:
+            print(f"gwob: error: {error}", file=sys.stderr)
+            return 2
+        except KeyboardInterrupt:
+            return 130

@@ -1,0 +1,61 @@
+"""What several subcommands need."""
+
+import argparse
+import math
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from gwob_jax.errors import InputError
+from gwob_jax.ids import ENV_IDS
+
+_MOST_CPU_DEVICES = 16
+
+
+def add_command(
+    commands: Any, name: str, run: Callable[[argparse.Namespace], int | None], help: str
+) -> argparse.ArgumentParser:
+    parser = commands.add_parser(name, help=help, description=help[0].upper() + help[1:] + ".")
+    parser.set_defaults(run=run)
+    return parser
+
+
+def seed(text: str) -> int:
+    if not 0 <= int(text) < 2**31:
+        raise argparse.ArgumentTypeError("must be from 0 to 2147483647")
+    return int(text)
+
+
+def add_task_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--env", choices=ENV_IDS)
+    parser.add_argument(
+        "--designs", metavar="FILE", help="a design file, or a bundled name such as code or login:3"
+    )
+    parser.add_argument("--catalog", metavar="FILE", help="a catalogue")
+    parser.add_argument("--seed", type=seed, default=0)
+
+
+def use_a_cpu_device_per_core(must_divide: int = 0) -> None:
+    """XLA keeps cores busier with a device each than with threads. A count that the user set stands."""
+    if "JAX_NUM_CPU_DEVICES" in os.environ or "host_platform_device_count" in os.environ.get("XLA_FLAGS", ""):
+        return
+    import jax
+
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    devices = math.gcd(1 << (min(cores, _MOST_CPU_DEVICES).bit_length() - 1), must_divide)
+    try:
+        jax.config.update("jax_num_cpu_devices", devices)
+    except RuntimeError:  # JAX is already running, as when a program calls main()
+        return
+
+
+def write_new(path: Path, text: str, force: bool) -> None:
+    refuse_to_overwrite(path, force)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8", newline="\n")
+
+
+def refuse_to_overwrite(path: Path, force: bool) -> None:
+    if path.is_file() and path.stat().st_size and not force:
+        raise InputError(f"{path}: already exists; pass --force to replace it")

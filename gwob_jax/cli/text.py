@@ -1,0 +1,88 @@
+"""gwob play and gwob demos"""
+
+import argparse
+import itertools
+import json
+from pathlib import Path
+from typing import Any
+
+from gwob_jax.cli.shared import add_command, add_task_options, refuse_to_overwrite, seed
+from gwob_jax.errors import InputError
+from gwob_jax.ids import CHECKOUT, FORMS, SHOP
+
+_MODES = ("text", "text_rich", "react", "verifier")
+
+
+def add_commands(commands: Any) -> None:
+    play = add_command(commands, "play", _play, "play an episode in the terminal")
+    add_task_options(play)
+    play.add_argument(
+        "--instruction", metavar="TEXT", help="what to shop for (default: one of the catalogue's goals)"
+    )
+
+    demos = add_command(commands, "demos", _demos, "write the verifier agent's episodes as JSON Lines")
+    demos.add_argument("--out", metavar="FILE", default="demos.jsonl", help="default: demos.jsonl")
+    demos.add_argument("--catalog", metavar="FILE")
+    demos.add_argument("--episodes", type=int, metavar="N", help="default: one for each goal")
+    demos.add_argument("--split", choices=("train", "test", "all"), default="train", help="default: train")
+    demos.add_argument("--mode", choices=_MODES, default="text_rich")
+    demos.add_argument("--max-steps", type=int, default=30, metavar="N")
+    demos.add_argument("--strict", action="store_true", help="buy only what was verified")
+    demos.add_argument("--seed", type=seed, default=0)
+    demos.add_argument("--force", action="store_true", help="replace a file that exists")
+
+
+def _play(options: argparse.Namespace) -> None:
+    from gwob_jax.adapters.form_text import FormTextEnv
+    from gwob_jax.adapters.webshop import WebAgentTextEnv
+
+    env_id = options.env or (SHOP if options.catalog or options.instruction else FORMS)
+    if (env_id == FORMS and (options.catalog or options.instruction)) or (env_id == SHOP and options.designs):
+        raise InputError(f"{env_id} has no use for one of these options")
+    env: Any
+    if env_id == FORMS:
+        env = FormTextEnv(seed=options.seed, designs=options.designs)
+    else:
+        checkout = (options.designs or True) if env_id == CHECKOUT else False
+        env = WebAgentTextEnv(
+            "verifier", options.catalog, reward="verifier", checkout=checkout, seed=options.seed
+        )
+        env.reset(instruction_text=options.instruction)
+    print(
+        f"Actions: search[keywords], click[value], type[element][field]. Type quit to leave.\n\n{env.observation}"
+    )
+    total, done = 0.0, False
+    while not done:
+        try:
+            action = input("> ").strip()
+        except EOFError:
+            return
+        if action in ("quit", "exit"):
+            return
+        page, reward, done, info = env.step(action)
+        total += reward
+        print(info["error"] or f"\n{page}\nReward {reward:+.2f}")
+    unmet = [f"{name} ({verdict})" for name, verdict in info["verdicts"].items() if verdict != "met"]
+    print(
+        f"{'Success' if info['success'] else 'Failed'}. Return {total:.2f}."
+        + f" Not met: {', '.join(unmet)}" * bool(unmet)
+    )
+
+
+def _demos(options: argparse.Namespace) -> None:
+    from gwob_jax.adapters.demos import demonstrations
+
+    path = Path(options.out)
+    refuse_to_overwrite(path, options.force)
+    shop = {"file_path": options.catalog, "split": options.split, "seed": options.seed}
+    records = demonstrations(options.episodes, options.mode, options.strict, options.max_steps, **shop)
+    first = next(records)  # bad input shows here, before the file is touched
+    count = successes = full_scores = 0
+    with path.open("w", encoding="utf-8") as file:
+        for record in itertools.chain([first], records):
+            file.write(json.dumps(record, ensure_ascii=False) + "\n")
+            count, successes = count + 1, successes + record["success"]
+            full_scores += record["webshop_score"] > 1 - 1e-9
+    print(
+        f"{path}: {count:,} episodes; {successes / count:.1%} successes; {full_scores / count:.1%} with WebShop's full score"
+    )

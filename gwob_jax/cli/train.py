@@ -1,0 +1,106 @@
+"""gwob train"""
+
+import argparse
+import math
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from gwob_jax.cli.shared import add_command, use_a_cpu_device_per_core
+from gwob_jax.errors import GwobError, located
+from gwob_jax.train.folder import RunFolder, read_settings_file
+from gwob_jax.train.settings import BY_ENV, FIELDS, clean_settings, kind_of, make_settings
+
+
+def add_commands(commands: Any) -> None:
+    parser = add_command(commands, "train", _train, "train a policy with PPO")
+    parser.add_argument("--out", metavar="DIR", help="the run's folder (default: a new one in runs/)")
+    parser.add_argument(
+        "--resume", action="store_true", help="continue the run in --out, or start it if there is none"
+    )
+    parser.add_argument("--config", metavar="FILE", help="settings as JSON, TOML or YAML; flags override it")
+    for name, field in FIELDS.items():
+        by_env = {env: values.get(name, field.default) for env, values in BY_ENV.items()}
+        default = (
+            field.default
+            if set(by_env.values()) == {field.default}
+            else ", ".join(f"{v:,} for {k}" for k, v in by_env.items())
+        )
+        about = field.metadata["help"] + (
+            f": {', '.join(field.metadata['choices'])}" if "choices" in field.metadata else ""
+        )
+        how: dict[str, Any] = (
+            {"action": argparse.BooleanOptionalAction} if kind_of(name) is bool else {"metavar": "X"}
+        )
+        parser.add_argument(
+            f"--{name.replace('_', '-')}", help=about + (f" (default: {default})" if default else ""), **how
+        )
+    hosts = parser.add_argument_group("several hosts")
+    hosts.add_argument("--coordinator", metavar="HOST:PORT", help="where process 0 listens")
+    hosts.add_argument("--num-processes", type=int, metavar="N")
+    hosts.add_argument("--process-id", type=int, metavar="I")
+    hosts.add_argument(
+        "--detect-cluster", action="store_true", help="let JAX find the hosts, as on SLURM or a TPU pod"
+    )
+
+
+def _given_settings(options: argparse.Namespace) -> dict[str, Any]:
+    given = {}
+    if options.config:
+        in_file = read_settings_file(Path(options.config))
+        with located(options.config):
+            given = clean_settings(in_file, Path(options.config).parent)
+    return given | clean_settings({name: getattr(options, name) for name in FIELDS})
+
+
+def _train(options: argparse.Namespace) -> int:
+    given = _given_settings(options)
+    saved = RunFolder(Path(options.out)).saved_settings() if options.out and options.resume else None
+    settings = make_settings((saved or {}) | given)
+    has_peers = bool(options.coordinator or options.detect_cluster)
+    if not has_peers:
+        use_a_cpu_device_per_core(math.gcd(settings.num_envs, settings.buffer_size))
+
+    from gwob_jax.train.devices import Cluster
+
+    Cluster(options.coordinator, options.num_processes, options.process_id, options.detect_cluster).join()
+    try:
+        return _run(options, given)
+    except Exception as error:
+        if not has_peers:
+            raise
+        # An orderly exit would wait for the peers, and they may be gone.
+        cause = (
+            error
+            if isinstance(error, GwobError)
+            else f"a peer may have died; restart all with --resume: {error!r:.300}"
+        )
+        print(f"gwob: error: {cause}", file=sys.stderr, flush=True)
+        os._exit(2)
+
+
+def _run(options: argparse.Namespace, given: dict[str, Any]) -> int:
+    import jax
+
+    from gwob_jax.train.evaluation import evaluate
+    from gwob_jax.train.run import train_policy
+
+    run = train_policy(options.out, resume=options.resume, **given)
+    if run.stopped_by is not None:
+        print(
+            f"Stopped and saved at step {run.policy.step:,}. Go on with: gwob train --resume --out {run.folder}"
+        )
+        return 128 + run.stopped_by
+    if jax.process_index() == 0:
+        try:
+            env, params = run.policy.make_env()
+        except GwobError as error:  # a tiny catalogue may have no held-out goal
+            print(f"No held-out score: {error}")
+        else:
+            for policy, seed in zip(run.policies, range(run.policy.settings.seed, 2**32), strict=False):
+                print(
+                    f"Seed {seed} wins {evaluate(policy, env, params).success_rate:.1%} of 1,000 held-out episodes."
+                )
+        print(f"The run is in {run.folder}. Next: gwob eval {run.folder}")
+    return 0
