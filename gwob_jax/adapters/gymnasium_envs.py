@@ -15,7 +15,8 @@ from gwob_jax import limits
 from gwob_jax.adapters.host import as_action, key_from, refuse_after_fork, to_host, traced_params
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.tables import Array
-from gwob_jax.env.environment import WebEnv, observation_of, select
+from gwob_jax.env.arrays import select
+from gwob_jax.env.environment import WebEnv, observation_of
 from gwob_jax.env.factory import make_env
 from gwob_jax.env.reset import initial_state
 from gwob_jax.env.spaces import Bounds

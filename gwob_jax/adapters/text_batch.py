@@ -13,7 +13,7 @@ from gwob_jax.adapters.text_session import Move, Session, Sight
 from gwob_jax.adapters.text_shop import TextShop
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.tables import Array, Task
-from gwob_jax.env.environment import select
+from gwob_jax.env.arrays import select
 from gwob_jax.env.reset import initial_state
 from gwob_jax.env.state import Params, State
 from gwob_jax.env.transition import transition

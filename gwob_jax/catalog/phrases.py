@@ -20,7 +20,9 @@ _SPELLINGS = {
 }  # fmt: skip
 _COUNTS = {
     word: str(number)
-    for number, word in enumerate(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"], 1)
+    for number, word in enumerate(
+        ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"], 1
+    )
 }
 _SIZE_LETTER = {"large": "l", "small": "s"}
 _RUN_HEADS = {"x", "xx", "xxx", "extra", "pack", "xl", "xs", "xlarge", "xsmall", "xxlarge"}

@@ -1,6 +1,7 @@
 """BM25 search over a catalogue, set up as WebShop sets up Lucene."""
 
 import functools
+import logging
 from collections.abc import Sequence
 
 import bm25s
@@ -11,6 +12,8 @@ from bm25s.stopwords import STOPWORDS_EN
 
 from gwob_jax.catalog.phrases import UNSPACED, fold
 from gwob_jax.catalog.products import Product
+
+logging.getLogger("bm25s").setLevel(logging.WARNING)  # it sets its own logger to DEBUG
 
 _PART = rf"[\w--[{UNSPACED}]]+"
 # Like Unicode's word breaking, this keeps "10.5", "1,200" and "o'clock" whole.

@@ -206,10 +206,10 @@ class ShopCompiler:
         tabs = [rows_of(texts, places.text_rows) for product in products for texts in tab_texts(product)]
         lengths = np.array([len(rows) for rows in tabs], np.int32)
         listings = Listings(
-            title=ragged(titles, TITLE_ROWS, tables.ABSENT),
+            printed=np.column_stack(
+                [ragged(titles, TITLE_ROWS, tables.ABSENT), np.array(prices, np.int32), options]
+            ),
             title_terms=None,
-            price=np.array(prices, np.int32),
-            option_text=options,
             option_heading=headings.astype(np.uint16),
             tab_start=(np.cumsum(lengths, dtype=np.int32) - lengths).reshape(-1, len(TABS)),
             tab_rows=lengths.reshape(-1, len(TABS)),

@@ -211,10 +211,8 @@ class Offer:
 class Listings:
     """What the products' pages print."""
 
-    title: Array  # [P, TITLE_ROWS] int32 texts, ABSENT where unused
+    printed: Array  # [P, TITLE_ROWS + 1 + O] int32 texts: title, price and options; ABSENT where unused
     title_terms: Array  # [P, most] int32 phrases
-    price: Array  # [P] int32 text
-    option_text: Array  # [P, O] int32
     option_heading: Array  # [P, O] uint16 label
     tab_start: Array  # [P, 3] int32 into `lines`
     tab_rows: Array  # [P, 3] int32

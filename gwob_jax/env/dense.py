@@ -6,9 +6,10 @@ from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.library import ATTRIBUTES
 from gwob_jax.compiler.tables import Array, Tables
 from gwob_jax.design.nodes import BODY_WIDTH, WINDOW_HEIGHT
+from gwob_jax.env.arrays import is_set, take
 from gwob_jax.env.layout import element_boxes
 from gwob_jax.env.observation import Observation
-from gwob_jax.env.state import Flag, is_set, take
+from gwob_jax.env.state import Flag
 
 
 def _as_float(mask: Array) -> Array:
@@ -19,10 +20,10 @@ def densify(config: Config, compact: Observation, site_tables: Tables) -> Observ
     words, looks = site_tables.words, site_tables.looks
     look, flags, shown = compact["look"], compact["flags"], compact["element_mask"]
     style = jnp.where(flags & Flag.RESTYLED > 0, 2, (flags & Flag.VISITED).astype(jnp.int32))
-    fixed = take(looks.tokens.reshape(-1, *looks.tokens.shape[2:]), 3 * look.astype(jnp.int32) + style)
+    fixed = take(looks.tokens.reshape(3 * len(looks.tokens), -1), 3 * look.astype(jnp.int32) + style)
     content = take(words.texts, compact["content"])[:, None, : config.element_tokens]
     takes_content = jnp.arange(len(ATTRIBUTES))[None, :] == take(looks.content_attribute, look)[:, None]
-    elements = jnp.where(takes_content[:, :, None], content, fixed)
+    elements = jnp.where(takes_content[:, :, None], content, fixed.reshape(len(look), len(ATTRIBUTES), -1))
 
     boxes, page_height = element_boxes(look, looks)
     extent = jnp.stack([jnp.float32(BODY_WIDTH), jnp.maximum(page_height, WINDOW_HEIGHT)] * 2)

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from typing import Any
 
 import jax
-import jax.numpy as jnp
 from gymnax.environments import environment, spaces
 
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.levels import Level, check_levels_fit
 from gwob_jax.compiler.tables import Array, Task
 from gwob_jax.env import expert
+from gwob_jax.env.arrays import computed_once, select
 from gwob_jax.env.dense import densify
 from gwob_jax.env.observation import Observation, action_mask, observe
 from gwob_jax.env.reset import initial_state
@@ -24,10 +24,6 @@ from gwob_jax.errors import InputError
 Step = tuple[Observation, State, Array, Array, Array, dict[str, Any]]
 
 _jit = functools.partial(jax.jit, static_argnums=0)
-
-
-def select(condition: Array, if_true: Any, if_false: Any) -> Any:
-    return jax.tree.map(lambda a, b: jnp.where(condition, a, b), if_true, if_false)
 
 
 def observation_of(config: Config, state: State, params: Params) -> Observation:
@@ -51,7 +47,7 @@ def _step_without_reset(config: Config, state: State, action: Array, params: Par
 def _step(config: Config, key: Array, state: State, action: Array, params: Params) -> Step:
     final, reward, terminated, truncated, info = transition(config, state, action, params)
     # Choosing the state and then observing builds one observation; XLA drops the other unless it is used.
-    done = jax.lax.optimization_barrier(terminated | truncated)
+    (done,) = computed_once(terminated | truncated)
     state = select(done, initial_state(config, key, params, state.level), final)
     info |= {"terminated": terminated, "truncated": truncated}
     info["final_observation"] = observation_of(config, final, params)

@@ -7,22 +7,12 @@ from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.tables import Array
 from gwob_jax.design.nodes import CONTROLS, Effect
 from gwob_jax.design.shop import Screen
+from gwob_jax.env.arrays import first_true, is_one_of, is_set, take
 from gwob_jax.env.form_effects import works
 from gwob_jax.env.observation import Observation, masks_of
 from gwob_jax.env.reset import draws
-from gwob_jax.env.state import (
-    Params,
-    State,
-    current_page,
-    current_site,
-    is_one_of,
-    is_set,
-    is_shown,
-    is_visited,
-    take,
-    text_in,
-)
-from gwob_jax.env.verifier import Advice, field_rows, first_true, judge_product
+from gwob_jax.env.state import Params, State, current_page, current_site, is_shown, is_visited, text_in
+from gwob_jax.env.verifier import Advice, field_rows, judge_product
 
 
 def _on_form(config: Config, state: State, params: Params) -> tuple[Array, Array]:

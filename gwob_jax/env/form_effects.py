@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 import jax.numpy as jnp
-from jax.lax import optimization_barrier as barrier
 
 from gwob_jax.compiler import tables
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.tables import Array, Page, Trait
 from gwob_jax.design.nodes import CONTROLS, Effect, Shows
+from gwob_jax.env.arrays import computed_once, first_true, flag, is_one_of, take
 from gwob_jax.env.reset import first_marks
 from gwob_jax.env.reward import Events
 from gwob_jax.env.state import (
@@ -18,14 +18,10 @@ from gwob_jax.env.state import (
     cell_of,
     current_page,
     current_site,
-    flag,
-    is_one_of,
     is_visited,
     lock_of,
-    take,
     text_in,
 )
-from gwob_jax.env.verifier import first_true
 
 _MENU_BIT = 1 << tables.MENU_OPEN
 _LABELS = (Effect.FOCUS, Effect.FOCUS_TOGGLE)
@@ -85,7 +81,10 @@ def act_on_form(config: Config, state: State, aim: Aim, value: Array, params: Pa
     old_cell = take(state.cells, target.cell)
     old = text_in(old_cell, jnp.where(target.shows == Shows.VALUE, target.option, tables.EMPTY))
     new, clicks_input, choice = _new_content(config, aim, old, value, params)
-    new_cell = jnp.where(new != old, cell_of(new, is_visited(old_cell)), old_cell) | is_control
+    is_written = (new != old) | (
+        (effect == Effect.PICK) & (not config.conceptual)
+    )  # a select may hide its first value
+    new_cell = jnp.where(is_written, cell_of(new, is_visited(old_cell)), old_cell) | is_control
 
     # A radio reaches its whole group, and a label its input.
     offset, spacing, count = take(params.tables.nodes.reach, target.node).astype(jnp.int32)
@@ -109,9 +108,8 @@ def act_on_form(config: Config, state: State, aim: Aim, value: Array, params: Pa
         | advances
     )
 
-    # Without the barrier XLA works these scalars out again for each element of the arrays below.
-    element, cell, new_cell, new_marks, clicked, advances = barrier(
-        (element, target.cell, new_cell, new_marks, clicked, advances)
+    cell, new_cell, new_marks, clicked, advances, signals, changed = computed_once(
+        target.cell, new_cell, new_marks, clicked, advances, signals, changed
     )
     index = jnp.arange(config.elements, dtype=jnp.int32)
     marks = jnp.where(index == element, new_marks, state.marks) | flag(index == clicked, Flag.TAMPERED)

@@ -5,7 +5,7 @@ import jax.numpy as jnp
 
 from gwob_jax.compiler.tables import Array, Looks
 from gwob_jax.design.nodes import WINDOW_HEIGHT, Anchor
-from gwob_jax.env.state import take
+from gwob_jax.env.arrays import take
 
 
 def element_boxes(look: Array, looks: Looks) -> tuple[Array, Array]:
@@ -39,21 +39,18 @@ def element_boxes(look: Array, looks: Looks) -> tuple[Array, Array]:
         return jnp.where(chosen, values, 0).sum()
 
     page_top = of_block(starts & (previous < 0) & ~in_form, above)
-    origin = jnp.select(
-        [
-            anchor == which
-            for which in (Anchor.BLOCK, Anchor.MENU, Anchor.PAGE, Anchor.CONTAINER, Anchor.FORM)
-        ],
-        [
-            block_top,
-            of_block(block_growth > 0, block_top),
-            page_top,
-            of_block(opens_form, block_top - above),
-            of_block(opens_form, block_top),
-        ],
-    )
-    both = take(looks.box, look)
-    left, top, width, own_height = jnp.where(narrow, both[:, 1], both[:, 0]).T
-    own_height += take(looks.growth, look) * menu_is_open
-    own_height = jnp.where(anchor >= Anchor.PAGE, bottoms[-1] - origin, own_height)
-    return jnp.stack([left, origin + top, width, own_height], axis=1), bottoms[-1] - page_top
+    origins = {
+        Anchor.MENU: of_block(block_growth > 0, block_top),
+        Anchor.PAGE: page_top,
+        Anchor.CONTAINER: of_block(opens_form, block_top - above),
+        Anchor.FORM: of_block(opens_form, block_top),
+    }
+    origin = jnp.where(anchor == Anchor.BLOCK, block_top, 0)
+    for which, top in origins.items():
+        origin = jnp.where(anchor == which, top, origin)
+    box = take(looks.box.reshape(-1, 4), 2 * look.astype(jnp.int32) + narrow)
+    stretch = jnp.where(anchor >= Anchor.PAGE, bottoms[-1] - origin, take(looks.growth, look) * menu_is_open)
+    edge = jnp.arange(4)[None, :]
+    return box + jnp.where(edge == 1, origin[:, None], jnp.where(edge == 3, stretch[:, None], 0)), bottoms[
+        -1
+    ] - page_top

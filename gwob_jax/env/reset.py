@@ -9,7 +9,8 @@ from gwob_jax.compiler.levels import Level, level_site
 from gwob_jax.compiler.tables import Array, Task
 from gwob_jax.design.profile_values import CART_TOTALS
 from gwob_jax.design.shop import Screen
-from gwob_jax.env.state import Flag, Outcome, Params, ShopState, State, cell_of, flag, row_of, take
+from gwob_jax.env.arrays import flag, row_of, take
+from gwob_jax.env.state import Flag, Outcome, Params, ShopState, State, cell_of
 
 _GOLDEN_RATIO = 0x9E3779B9
 

@@ -7,7 +7,8 @@ import jax.numpy as jnp
 
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.tables import Array, RowKind
-from gwob_jax.env.state import Outcome, Params, State, current_site, flag, is_visited
+from gwob_jax.env.arrays import flag
+from gwob_jax.env.state import Outcome, Params, State, current_site, is_visited
 from gwob_jax.env.verifier import Verdict, row_kinds
 
 
@@ -21,7 +22,7 @@ class Events(NamedTuple):
 
 
 class Tally(NamedTuple):
-    """How many rows of each class, each [] uint32."""
+    """How many rows of each class, each [] int32."""
 
     fields: Array
     attributes: Array  # the kind of product among them
@@ -29,10 +30,13 @@ class Tally(NamedTuple):
     prices: Array
 
 
-def _tally(kinds: Array, counted: Array) -> Tally:
-    """All four counts come from one integer sum, a byte each."""
-    byte = jnp.maximum(kinds.astype(jnp.uint32), RowKind.KIND) - RowKind.KIND + (kinds == RowKind.KIND)
-    total = jnp.where(counted & (kinds != RowKind.NONE), jnp.uint32(1) << 8 * byte, 0).sum(dtype=jnp.uint32)
+def _tally(config: Config, kinds: Array, counted: Array) -> Tally:
+    """In a shop all four counts come from one integer sum, a byte each."""
+    one = jnp.int32(1)
+    if config.shop:
+        one = jnp.where(kinds == RowKind.PRICE, 1 << 24, jnp.where(kinds == RowKind.OPTION, 1 << 16, 1 << 8))
+        one = jnp.where(kinds == RowKind.FIELD, 1, one)
+    total = jnp.where(counted & (kinds != RowKind.NONE), one, 0).sum(dtype=jnp.int32)
     return Tally(*(total >> shift & 0xFF for shift in (0, 8, 16, 24)))
 
 
@@ -46,12 +50,16 @@ def judge(
     """
     site = current_site(config, state, params)
     kinds, met = row_kinds(config, state, site), verdicts == Verdict.MET
-    unmet = _tally(kinds, ~met)
-    credited = _tally(kinds, met & (is_visited(state.cells[: config.rows]) | (kinds != RowKind.FIELD)))
+    unmet = _tally(config, kinds, ~met)
+    credited = _tally(
+        config, kinds, met & (is_visited(state.cells[: config.rows]) | (kinds != RowKind.FIELD))
+    )
     mistakes = [(unmet.fields, Outcome.WRONG_FIELD)]
     if config.shop:
         weights = (1.0, params.attribute_weight, params.option_weight, params.price_weight)
-        earned, most = (sum(map(operator.mul, weights, tally)) for tally in (credited, _tally(kinds, True)))
+        earned, most = (
+            sum(map(operator.mul, weights, tally)) for tally in (credited, _tally(config, kinds, True))
+        )
         earned = jnp.where(unmet.prices > 0, 0, earned)
         mistakes += [
             (unmet.options, Outcome.OPTION_MISSED),

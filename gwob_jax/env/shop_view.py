@@ -2,16 +2,20 @@
 
 from typing import NamedTuple
 
-import jax
 import jax.numpy as jnp
+import numpy as np
 
 from gwob_jax.compiler import tables
 from gwob_jax.compiler.config import TITLE_ROWS, Config
 from gwob_jax.compiler.tables import Array, Place, Shop
 from gwob_jax.design.shop import TABS, Screen
+from gwob_jax.env.arrays import bits_of, computed_once, equal_rows, flag, is_set, take, union
 from gwob_jax.env.shop_effects import result_at
-from gwob_jax.env.state import Flag, RowFlag, ShopState, flag, is_set, take
-from gwob_jax.env.verifier import places_of, same_words
+from gwob_jax.env.state import Flag, RowFlag, ShopState
+from gwob_jax.env.verifier import rows_stated
+
+
+_SCALARS = ("screen", "results_page", "product", "tab")
 
 
 class ShopView(NamedTuple):
@@ -23,94 +27,91 @@ class ShopView(NamedTuple):
     row_flags: Array  # [G] uint8
 
 
-def _bits(rows: Array) -> Array:
-    """[G, ...] bool to [...] uint32 with a bit for each row."""
-    weights = (jnp.uint32(1) << jnp.arange(len(rows), dtype=jnp.uint32)).reshape(-1, *[1] * (rows.ndim - 1))
-    return jnp.where(rows, weights, jnp.uint32(0)).sum(axis=0, dtype=jnp.uint32)
+def _spread(values: Array, index: np.ndarray) -> Array:
+    """values[index] for a few values. With a gather, XLA would work out `values` again for each element."""
+    spread = jnp.zeros(len(index), values.dtype)
+    for i in np.unique(index):
+        spread = jnp.where(index == i, values[i], spread)
+    return spread
+
+
+def _spread_flags(mask: Array, index: np.ndarray) -> Array:
+    words = jnp.stack([bits_of(mask[start : start + 32]) for start in range(0, len(mask), 32)])
+    return is_set(_spread(words, index // 32), index % 32)
 
 
 def view_shop(config: Config, shop: ShopState, catalog: Shop) -> ShopView:
     places, listings, terms = config.shop_places, catalog.listings, shop.task.wanted.term
-    index = jnp.arange(config.elements)
-
-    def put(screen: Screen, start: int, values: Array, under: Array) -> Array:
-        """`under`, with `values` written from `start` if `screen` is the one shown."""
-        spread = jnp.pad(values, (start, config.elements - start - len(values)))
-        return jnp.where(
-            (shop.screen == screen) & (index >= start) & (index < start + len(values)), spread, under
-        )
-
-    def across(screen: Screen, start: int, count: int, value: Array, under: Array) -> Array:
-        return jnp.where((shop.screen == screen) & (index >= start) & (index < start + count), value, under)
-
-    content, price = jnp.zeros(config.elements, jnp.int32), jnp.zeros(config.elements, jnp.int32)
-    flags, overlap = jnp.zeros(config.elements, jnp.uint8), jnp.zeros(config.elements, jnp.uint32)
-
-    # Results: each card is a link, the rest of its title, and a price.
-    results = result_at(shop, shop.results_page * places.cards + jnp.arange(places.cards))
-    listed = jnp.maximum(results, 0)
-    rows, part = places.card_rows, jnp.arange(places.card_rows + 1)[None, :]
-    card = jnp.concatenate(
-        [take(listings.title, listed)[:, :rows], take(listings.price, listed)[:, None]], axis=1
+    shop = shop.replace(
+        **dict(zip(_SCALARS, computed_once(*(getattr(shop, name) for name in _SCALARS)), strict=True))
     )
-    title_terms = take(listings.title_terms, listed)
-    in_title = _bits(same_words(terms, title_terms.ravel()).reshape(-1, *title_terms.shape).any(axis=2))
-    opened = (results[:, None] == shop.opened[None, :]).any(axis=1)
-
-    def cards(values: Array, under: Array) -> Array:
-        return put(Screen.RESULTS, places.first_card, values.ravel(), under)
-
-    content = cards(jnp.where(results[:, None] >= 0, card, tables.ABSENT), content)
-    content = across(
-        Screen.RESULTS, places.back, 1, jnp.where(shop.results_page > 0, 0, tables.ABSENT), content
-    )
-    price = cards(
-        jnp.where((part == 0) | (part == rows), take(catalog.offers.cents, listed)[:, None], 0), price
-    )
-    overlap = cards(jnp.where(part < rows, in_title[:, None], jnp.uint32(0)), overlap)
-    flags = cards(flag((part == 0) & opened[:, None], Flag.VISITED), flags)
-
-    # The product's page.
-    product = shop.product
-    where = places_of(terms, take(catalog.offers.facts, product))
-    on_button = same_words(terms, take(catalog.offers.option_term, product))
-    tabs_read = jnp.where(shop.opened == product, shop.tabs_read, jnp.uint8(0)).max().astype(jnp.int32)
-    content = put(Screen.PRODUCT, places.title, take(listings.title, product), content)
-    content = across(Screen.PRODUCT, places.price, 1, take(listings.price, product), content)
-    content = across(Screen.PRODUCT, places.first_option, places.options, jnp.int32(tables.ABSENT), content)
-    price = across(Screen.PRODUCT, places.price, 1, take(catalog.offers.cents, product), price)
-    overlap = across(Screen.PRODUCT, places.title, TITLE_ROWS, _bits(where & int(Place.TITLE) > 0), overlap)
-    flags = put(
-        Screen.PRODUCT, places.first_tab, flag(tabs_read >> jnp.arange(len(TABS)) & 1, Flag.VISITED), flags
+    on_results, on_product, on_tab = (
+        shop.screen == screen for screen in (Screen.RESULTS, Screen.PRODUCT, Screen.TAB)
     )
 
-    def buttons(values: Array, under: Array) -> Array:
-        return put(Screen.PRODUCT, places.first_option, values[: places.options], under)
+    # Which part of which page each element is, is known while tracing.
+    index = np.arange(config.elements, dtype=np.int32)
 
-    content, overlap = (
-        buttons(take(listings.option_text, product), content),
-        buttons(_bits(on_button), overlap),
+    def span(start: int, count: int) -> np.ndarray:
+        return (index >= start) & (index < start + count)
+
+    card, part = np.divmod(index - places.first_card, places.card_rows + 1)
+    in_card, card = (card >= 0) & (card < places.cards), np.clip(card, 0, places.cards - 1)
+    is_link, is_card_price = in_card & (part == 0), in_card & (part == places.card_rows)
+    options = min(len(shop.selected), places.options)
+    is_option, option = (
+        span(places.first_option, options),
+        np.clip(index - places.first_option, 0, options - 1),
     )
-    flags = buttons(flag(shop.selected, Flag.RESTYLED), flags)
-    heading = buttons(take(listings.option_heading, product), jnp.zeros(config.elements, jnp.uint16))
+    is_title, is_text = span(places.title, TITLE_ROWS), span(places.text, places.text_rows)
+    is_printed = span(places.title, TITLE_ROWS + 1 + options)
+    is_spare = span(places.first_option, places.options) & ~is_option
 
-    # A tab. Its overlap is that of its whole text, even where that is longer than the page.
+    results = result_at(shop, shop.results_page * places.cards + jnp.arange(places.cards, dtype=jnp.int32))
+    product = jnp.where(on_results, _spread(results, card), shop.product)  # [E]: whose each element is
+    button = shop.product * len(shop.selected) + option
+    is_listed, product = product != tables.ABSENT, jnp.maximum(product, 0)
+    width = listings.printed.shape[1]
+    in_results = np.where(is_card_price, TITLE_ROWS, np.minimum(part, TITLE_ROWS))
+    column = jnp.where(on_results, in_results, np.clip(index - places.title, 0, width - 1)).astype(jnp.int32)
+    printed = take(listings.printed.ravel(), product * width + column)
     start, length = (
-        take(take(table, product), shop.tab) for table in (listings.tab_start, listings.tab_rows)
+        take(table.ravel(), shop.product * len(TABS) + shop.tab)
+        for table in (listings.tab_start, listings.tab_rows)
     )
-    lines = jax.lax.dynamic_slice(listings.lines, (start,), (places.text_rows,), allow_negative_indices=False)
-    content = put(
-        Screen.TAB,
-        places.text,
-        jnp.where(jnp.arange(places.text_rows) < length, lines, tables.ABSENT),
-        content,
-    )
-    overlap = across(Screen.TAB, places.text, places.text_rows, _bits(where >> shop.tab & 1 > 0), overlap)
+    line = np.maximum(index - places.text, 0)
+    lines = jnp.where(line < length, take(listings.lines, start + line), tables.ABSENT)
 
-    seen = ((where & (int(Place.TITLE) | tabs_read) > 0) | on_button.any(axis=1)) & (
-        shop.screen >= Screen.PRODUCT
+    is_hidden = (on_product & is_spare) | (on_results & (index == places.back) & (shop.results_page == 0))
+    content = jnp.where(
+        (on_results & in_card) | (on_product & is_printed), printed, jnp.where(on_tab & is_text, lines, 0)
     )
-    row_flags = flag(seen, RowFlag.SEEN) | flag(
-        is_set(shop.searched, jnp.arange(len(terms))), RowFlag.SEARCHED
+    content = jnp.where(is_hidden | (in_card & ~is_listed), tables.ABSENT, content)
+    has_price = (on_results & (is_link | is_card_price)) | (on_product & (index == places.price))
+    price = jnp.where(has_price, take(catalog.offers.cents, product), 0)
+    heading = jnp.where(on_product & is_option, take(listings.option_heading.ravel(), button), 0)
+
+    # A tab's overlap is that of its whole text, even where that is longer than the page.
+    facts = take(catalog.offers.facts, shop.product)
+    tabs_read = jnp.where(shop.opened == shop.product, shop.tabs_read.astype(jnp.int32), 0).max()
+    in_text = rows_stated(terms, facts, jnp.where(on_tab, 1 << shop.tab, int(Place.TITLE)))
+    on_button = equal_rows(terms, take(catalog.offers.option_term.ravel(), button))
+    in_titles = union(True, equal_rows(terms, take(listings.title_terms, jnp.maximum(results, 0))))
+    overlap = jnp.where((on_tab & is_text) | (on_product & is_title), in_text, jnp.uint32(0))
+    overlap = jnp.where(on_product & is_option, on_button, overlap)
+    overlap = jnp.where(on_results & in_card & ~is_card_price, _spread(in_titles, card), overlap)
+
+    opened = (results[:, None] == shop.opened[None, :]).any(axis=1)
+    was_read = (tabs_read >> np.clip(index - places.first_tab, 0, len(TABS)) & 1 > 0) & span(
+        places.first_tab, len(TABS)
     )
-    return ShopView(content, heading, flags, price, overlap, row_flags)
+    flags = flag((on_results & is_link & _spread_flags(opened, card)) | (on_product & was_read), Flag.VISITED)
+    flags |= flag(on_product & is_option & _spread_flags(shop.selected, option), Flag.RESTYLED)
+
+    seen = rows_stated(terms, facts, int(Place.TITLE) | tabs_read) | union(
+        True, equal_rows(terms, take(catalog.offers.option_term, shop.product))
+    )
+    row = jnp.arange(len(terms))
+    row_flags = flag(is_set(seen, row) & (shop.screen >= Screen.PRODUCT), RowFlag.SEEN)
+    row_flags |= flag(is_set(shop.searched, row), RowFlag.SEARCHED)
+    return ShopView(content, heading.astype(jnp.uint16), flags, price, overlap, row_flags)

@@ -12,6 +12,7 @@ from gwob_jax.compiler.levels import Level, level_page, level_site
 from gwob_jax.compiler.tables import Array, Page, Site, Tables, Task
 from gwob_jax.design.shop import Screen
 from gwob_jax.display import Pictured
+from gwob_jax.env.arrays import is_set, row_of, take
 
 
 class Flag(IntFlag):
@@ -97,15 +98,6 @@ class State(Pictured, environment.EnvState):
     fingerprint: Array  # [] uint32 of its tables, by which a notebook finds the words to draw it with
 
 
-def take(table: Array, index: Array) -> Array:
-    """table[index], for indices known to be in range. It spares XLA the wrap-around of negative ones."""
-    return jnp.asarray(table).at[index].get(mode="promise_in_bounds", wrap_negative_indices=False)
-
-
-def row_of(tree: Array, index: Array) -> Array:
-    return jax.tree.map(lambda table: take(table, index), tree)
-
-
 def cell_of(text: Array, visited: Array) -> Array:
     """One word, so that an observation needs one gather. 0 is an untouched control, so a reset needs none."""
     return (text + 1) << 1 | visited
@@ -156,19 +148,6 @@ def lock_of(state: State, params: Params, cell: Array) -> Array:
     )
 
 
-def is_set(bits: Array, position: Array) -> Array:
-    return (bits >> position.astype(jnp.uint32)) & 1 > 0
-
-
 def is_shown(page: Page, state: State) -> Array:
     """[E] bool. A shop hides further elements, for which it has no content."""
     return (page.view > 0) & is_set(state.signals, page.gate)
-
-
-def flag(on: Array, bits: int) -> Array:
-    return jnp.where(on, jnp.uint8(bits), jnp.uint8(0))
-
-
-def is_one_of(value: Array, *codes: int) -> Array:
-    """For codes below 32."""
-    return is_set(jnp.uint32(sum(1 << code for code in codes)), value)

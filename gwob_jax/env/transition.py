@@ -9,10 +9,11 @@ from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.tables import Array
 from gwob_jax.design.nodes import Effect
 from gwob_jax.design.shop import Screen
+from gwob_jax.env.arrays import take
 from gwob_jax.env.form_effects import Aim, act_on_form
 from gwob_jax.env.reward import Events, judge, rewards
 from gwob_jax.env.shop_effects import act_on_shop
-from gwob_jax.env.state import Outcome, Params, State, element_at, is_shown, take
+from gwob_jax.env.state import Outcome, Params, State, element_at, is_shown
 from gwob_jax.env.verifier import verdicts_of, with_product_rows
 
 

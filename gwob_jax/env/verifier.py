@@ -8,7 +8,8 @@ import jax.numpy as jnp
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.tables import PLACE_BITS, Array, Offer, Place, Requirements, RowKind, Site
 from gwob_jax.design.shop import Screen
-from gwob_jax.env.state import Params, State, current_site, flag, is_visited, row_of, text_in
+from gwob_jax.env.arrays import bits_of, equal_rows, first_true, flag, is_set, row_of, union
+from gwob_jax.env.state import Params, State, current_site, is_visited, text_in
 
 _JUDGED = Place.TITLE | Place.DESCRIPTION | Place.FEATURES | Place.LABEL
 
@@ -32,49 +33,39 @@ class Judgement(NamedTuple):
     option: Array  # [] int32: the button to click when the advice is SELECT
 
 
-def places_of(terms: Array, facts: Array) -> Array:
-    """[G] int32 Place bits: where the product has each term."""
-    matches = facts[None, :] >> PLACE_BITS == terms[:, None]
-    return jnp.where(matches, facts[None, :] & (1 << PLACE_BITS) - 1, 0).max(axis=1)
-
-
-def same_words(terms: Array, option_terms: Array) -> Array:
-    """[G, O] bool. A button must read the same as the requirement: 'navy blue' is not 'blue'."""
-    return (terms[:, None] == option_terms[None, :]) & (terms[:, None] > 0)
+def rows_stated(terms: Array, facts: Array, places: Array) -> Array:
+    """A bit for each row whose term the product has in one of `places`."""
+    return union(facts & places > 0, equal_rows(terms, facts >> PLACE_BITS))
 
 
 def verify(wanted: Requirements, offer: Offer, selected: Array) -> Judgement:
     """Judge one product, with the option buttons `selected` ([O] bool). Batch it with `jax.vmap`.
 
     The price must be below the budget. Any other requirement holds if the product's title, description,
-    features or labels have its words, or once a button with those words is selected. An option must be
+    features or labels have its words, or once a button that reads the same is selected. An option must be
     selected if the product has such a button, and fails if the product has that group without it.
     """
-    in_group = same_words(wanted.group, offer.option_group)
-    has_group = in_group.any(axis=1)
-    buttons = same_words(wanted.term, offer.option_term) & (in_group | ~has_group[:, None])
-    offered, chosen = buttons.any(axis=1), (buttons & selected[None, :]).any(axis=1)
-    stated = places_of(wanted.term, offer.facts) & int(_JUDGED) > 0
-    holds_anyway = stated & ~((wanted.kind == RowKind.OPTION) & (offered | has_group))
-    met = jnp.where(wanted.kind == RowKind.PRICE, offer.cents < wanted.budget, holds_anyway | chosen)
-    verdicts = _verdicts(wanted.kind != RowKind.NONE, met, pending=offered)
+    # Sets of rows are the bits of a uint32.
+    in_group = equal_rows(wanted.group, offer.option_group)
+    has_group = union(True, in_group)
+    buttons = equal_rows(wanted.term, offer.option_term) & (in_group | ~has_group)
+    offered, chosen = union(True, buttons), union(selected, buttons)
+    needs_button = bits_of(wanted.kind == RowKind.OPTION) & (offered | has_group)
+    holds_anyway = rows_stated(wanted.term, offer.facts, int(_JUDGED)) & ~needs_button
+    row = jnp.arange(len(wanted.kind))
+    met = jnp.where(
+        wanted.kind == RowKind.PRICE, offer.cents < wanted.budget, is_set(holds_anyway | chosen, row)
+    )
+    verdicts = _verdicts(wanted.kind != RowKind.NONE, met, pending=is_set(offered, row))
 
     # One group holds one selection, so a button that would undo another requirement is no way forward.
-    relied_on = buttons & selected[None, :] & ~holds_anyway[:, None]
-    taken_groups = jnp.where(relied_on, offer.option_group[None, :], 0).max(axis=1)
-    pending = verdicts == Verdict.PENDING
-    helpful = (buttons & pending[:, None]).any(axis=0) & ~same_words(taken_groups, offer.option_group).any(
-        axis=0
-    )
-    hopeless = (verdicts == Verdict.FAILED).any() | (pending.any() & ~helpful.any())
-    advice = jnp.where(hopeless, Advice.BACK_TO_SEARCH, jnp.where(pending.any(), Advice.SELECT, Advice.BUY))
+    relied_on = selected & (buttons & ~holds_anyway > 0)
+    is_taken = (relied_on[None, :] & (offer.option_group[:, None] == offer.option_group[None, :])).any(axis=1)
+    pending = offered & ~(holds_anyway | chosen)
+    helpful = (buttons & pending > 0) & ~is_taken
+    hopeless = (verdicts == Verdict.FAILED).any() | ((pending > 0) & ~helpful.any())
+    advice = jnp.where(hopeless, Advice.BACK_TO_SEARCH, jnp.where(pending > 0, Advice.SELECT, Advice.BUY))
     return Judgement(verdicts, advice.astype(jnp.uint8), first_true(helpful))
-
-
-def first_true(mask: Array) -> Array:
-    """The first set position along the last axis, or its length if there is none."""
-    size = mask.shape[-1]
-    return jnp.where(mask, jnp.arange(size, dtype=jnp.int32), size).min(axis=-1)
 
 
 def _verdicts(asked: Array, met: Array, pending: Array) -> Array:

@@ -94,7 +94,8 @@ def _overlay(page: Canvas, boxes: dict[int, Box], probabilities: np.ndarray) -> 
     for index, box in boxes.items():
         if (chance := float(probabilities[index])) >= 0.01:
             page.box(box, f"#7048e8{int(40 + 130 * min(chance, 1)):02x}")
-            tag = (min(box[0] + max(box[2], 36), PAGE_WIDTH) - 36, box[1] - 4, 36, 14)
+            right = box[0] + box[2] if box[2] >= 36 else PAGE_WIDTH - 30  # clear of a checkbox's label
+            tag = (right - 36, box[1] - 4, 36, 14)
             page.box(tag, "#7048e8")
             page.text(f"{chance:.0%}", tag, 10, PAPER, bold=True, centred=True)
 

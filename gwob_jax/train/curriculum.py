@@ -6,9 +6,8 @@ from flax import struct
 
 from gwob_jax.compiler.levels import Level
 from gwob_jax.compiler.tables import Array
-from gwob_jax.env.environment import select
+from gwob_jax.env.arrays import row_of, select
 from gwob_jax.env.level_generator import mutate_level, sample_level
-from gwob_jax.env.state import row_of
 from gwob_jax.train.settings import Settings
 
 _UNSCORED = -1.0

@@ -7,8 +7,9 @@ import jax
 import jax.numpy as jnp
 
 from gwob_jax.compiler.tables import Array, Tables
+from gwob_jax.env.arrays import take
 from gwob_jax.env.observation import Observation
-from gwob_jax.env.state import Flag, take
+from gwob_jax.env.state import Flag
 from gwob_jax.errors import InputError
 from gwob_jax.train.features import ELEMENT_FEATURES, PAGE_FEATURES, ROW_FEATURES, Features, features_of
 

@@ -15,7 +15,7 @@ from flax import struct
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.levels import Level
 from gwob_jax.compiler.tables import Array
-from gwob_jax.env.environment import select
+from gwob_jax.env.arrays import select
 from gwob_jax.env.observation import Observation, observe
 from gwob_jax.env.reset import initial_state
 from gwob_jax.env.state import Params, State
