@@ -1,4 +1,4 @@
-"""Registers the envs with gymnax and Gymnasium when those are imported, since importing them takes seconds."""
+"""Registers the envs with gymnax and Gymnasium once those are imported, which takes seconds."""
 
 import functools
 from typing import Any
@@ -15,9 +15,9 @@ _ORIGINAL_IDS: dict[str, dict[str, Any]] = {
 
 
 def _make_env(env_id: str, **options: Any) -> Any:
-    from gwob_jax.env.factory import make_env
+    from gwob_jax.env.factory import make
 
-    return make_env(env_id, **options)
+    return make(env_id, **options)[0]
 
 
 def _register_with_gymnax(gymnax: Any) -> None:

@@ -76,18 +76,13 @@ class WebNavigationEnv(gymnasium.Env):
             raise InputError(f"num_websites must be from 1 to the {len(pool)} designs, got {num_websites}")
         self._designs = [pool[i] for i in self._random.choice(len(pool), self.num_websites, replace=False)]
 
-        self._env = WebEnv(
-            FORMS, World(self._options.config, [], least_pages=limits.PAGES), self._options.settings
-        )
+        self._env = WebEnv(FORMS, World(self._options.config, [], least_pages=limits.PAGES), self._options.settings)
         self._check_sites(load_designs(self._designs))
         bounds = self._bounds()
         self.local_vocab = LocalVocabulary(self._env.world.library.vocabulary, global_vocabulary)
         highest = self.local_vocab.max_vocabulary_size
         self.observation_space = gymnasium_space(
-            {
-                name: part._replace(high=highest) if name in WORD_KEYS else part
-                for name, part in bounds.items()
-            }
+            {name: part._replace(high=highest) if name in WORD_KEYS else part for name, part in bounds.items()}
         )
         self.action_space = gymnasium.spaces.Discrete(self._options.num_actions)
 
@@ -186,9 +181,7 @@ class WebNavigationEnv(gymnasium.Env):
         if self._options.values["use_dom_profile_intersection"]:
             observation |= _intersection(observation, self._params.tables.words)
         arrays = to_host(observation)
-        return arrays | {
-            name: self.local_vocab.translate(arrays[name]) for name in WORD_KEYS if name in arrays
-        }
+        return arrays | {name: self.local_vocab.translate(arrays[name]) for name in WORD_KEYS if name in arrays}
 
     def render(self, mode: str | None = None) -> Any:
         if self._state is None:
@@ -211,15 +204,14 @@ def make_registered(**arguments: Any) -> WebNavigationEnv:
     """The Gymnasium ids' entry point. Without sites of the caller's it plays one of difficulty 1."""
     if arguments.get("designs") is None:
         arguments.setdefault("difficulty", 1)
-    return WebNavigationEnv(**{"num_websites": 1} | arguments)
+    arguments.setdefault("num_websites", 1)
+    return WebNavigationEnv(**arguments)
 
 
 make_registered.metadata = WebNavigationEnv.metadata  # type: ignore[attr-defined]
 
 
-def make_registered_vector(
-    num_envs: int, render_mode: str | None = None, **arguments: Any
-) -> GymnasiumVectorEnv:
+def make_registered_vector(num_envs: int, render_mode: str | None = None, **arguments: Any) -> GymnasiumVectorEnv:
     """The same sites, observations and actions as `make_registered`, in one jitted call."""
     for name in (
         "raw_state",

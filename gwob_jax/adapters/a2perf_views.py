@@ -31,9 +31,7 @@ class LocalVocabulary:
         if self._translated_words != len(self._own.ids):
             self._shared_ids = dict(self._shared.add_to_vocabulary(list(self._own.ids)))
             self._translation = np.zeros(self._own.size, np.int32)
-            self._translation[list(self._own.ids.values())] = [
-                self._shared_ids[word] for word in self._own.ids
-            ]
+            self._translation[list(self._own.ids.values())] = [self._shared_ids[word] for word in self._own.ids]
             self._translated_words = len(self._own.ids)
         return self._shared_ids
 

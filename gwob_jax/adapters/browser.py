@@ -74,9 +74,7 @@ class BrowserEnv:
     def __enter__(self) -> "BrowserEnv":
         return self
 
-    def __exit__(
-        self, kind: type | None, error: BaseException | None, traceback: TracebackType | None
-    ) -> None:
+    def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
         self.close()
 
     def reset(self, state: State) -> Observation:
@@ -103,11 +101,7 @@ class BrowserEnv:
         self._time += 1
         observation, outcome = self._observe(), Outcome[self._read["outcome"].upper()]
         success, terminated = outcome == Outcome.SUCCESS, outcome != Outcome.RUNNING
-        reward = (
-            float(self.params.success_reward if success else self.params.failure_reward)
-            if terminated
-            else 0.0
-        )
+        reward = float(self.params.success_reward if success else self.params.failure_reward) if terminated else 0.0
         truncated = self._time >= self.params.max_steps_in_episode
         return observation, reward, terminated, bool(truncated), {"success": success, "outcome": outcome}
 
@@ -135,9 +129,7 @@ class BrowserEnv:
             control.select_option(value=[value] if value in element["options"] else [])
         elif tag == "input_radio":
             if value in element["options"]:
-                self._click(
-                    source - element["options"].index(element["option"]) + element["options"].index(value)
-                )
+                self._click(source - element["options"].index(element["option"]) + element["options"].index(value))
         elif tag == "input_checkbox":
             if Trait.TRUTHY in traits:
                 self._click(source)

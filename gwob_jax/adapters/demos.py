@@ -28,15 +28,10 @@ def demonstrations(
     for start in range(0, total, env.num_sessions):
         pages, _ = env.reset([min(start + i, total - 1) for i in range(env.num_sessions)])
         agents = [VerifierAgent(strict, max_steps) for _ in pages]
-        records = [
-            {"version": FORMAT_VERSION, "instruction": text, "messages": []} for text in env.instruction_texts
-        ]
+        records = [{"version": FORMAT_VERSION, "instruction": text, "messages": []} for text in env.instruction_texts]
         dones = [False] * len(pages)
         for _ in range(max_steps):
-            replies = [
-                "" if done else agent.act(page)
-                for agent, page, done in zip(agents, pages, dones, strict=True)
-            ]
+            replies = ["" if done else agent.act(page) for agent, page, done in zip(agents, pages, dones, strict=True)]
             next_pages, _, dones, infos = env.step(replies)
             for record, page, reply, info in zip(records, pages, replies, infos, strict=True):
                 if reply:

@@ -10,7 +10,6 @@ from gwob_jax.compiler.config import TITLE_ROWS
 from gwob_jax.compiler.library import NO_CLASS
 from gwob_jax.compiler.strings import split_into_rows
 from gwob_jax.compiler.tables import RowKind
-from gwob_jax.design.shop import TABS
 from gwob_jax.env.observation import Observation
 from gwob_jax.env.state import Flag, RowFlag
 from gwob_jax.env.world import World
@@ -34,9 +33,7 @@ class DomObserver:
             self._looks.setdefault(tuple(labels[label] for label in look.labels[:4]), id)
         is_phrase = np.isin(first["row_kind"], (RowKind.KIND, RowKind.ATTRIBUTE, RowKind.OPTION))
         texts = world.library.texts.strings
-        self._phrases = {
-            int(row): phrase_of(texts[first["row_value"][row]]) for row in np.flatnonzero(is_phrase)
-        }
+        self._phrases = {int(row): phrase_of(texts[first["row_value"][row]]) for row in np.flatnonzero(is_phrase)}
         self._seen: dict[str, int] = {}
         self.searched = 0  # a bit for each row
         self.sources: dict[int, int] = {}  # element of the observation -> its place among those read
@@ -55,9 +52,7 @@ class DomObserver:
             self._place_shop(page["elements"], page["screen"])
             if page["product"]:
                 seen = self._seen.get(page["product"], 0) | int(np.bitwise_or.reduce(self._out["overlap"]))
-                self._seen[page["product"]] = self._seen[""] = (
-                    seen  # a checkout goes on with the last product
-                )
+                self._seen[page["product"]] = self._seen[""] = seen  # a checkout goes on with the last product
         row_flags = [
             RowFlag.SEEN * (seen >> row & 1) | RowFlag.SEARCHED * (self.searched >> row & 1)
             for row in range(self._config.rows)
@@ -82,9 +77,7 @@ class DomObserver:
         plain = " ".join(name for name in classes if name not in _STATE_CLASSES and name != "paragraph")
         reading = (element["tag"], name, element["placeholder"], plain or NO_CLASS)
         if reading not in self._looks or content not in self._library.texts.ids:
-            raise RunError(
-                f"the page shows something that the env has no id for: {brief((*reading, content))}"
-            )
+            raise RunError(f"the page shows something that the env has no id for: {brief((*reading, content))}")
         marks |= Flag.VISITED * ("visited" in classes) | Flag.RESTYLED * (
             "selected" in classes or "collapsed" in classes
         )
@@ -114,8 +107,7 @@ class DomObserver:
 
     def _place_shop(self, elements: list[Read], screen: str) -> None:
         places = self._config.shop_places
-        named = {"box": places.box, "search": places.box + 1, "home": places.home, "back": places.back,
-                 "more": places.more, "buy": places.buy, **{tab: places.first_tab + i for i, tab in enumerate(TABS)}}  # fmt: skip
+        named = places.buttons | {"box": places.box}
         card, option = places.first_card - (places.card_rows + 1), places.first_option
         for source, element in enumerate(elements):
             text, classes = element["name"], element["classes"]
@@ -133,9 +125,7 @@ class DomObserver:
                 start, room = (card, places.card_rows) if screen == "results" else (places.title, TITLE_ROWS)
                 for i, row in enumerate(self._rows([text])[:room] or [""]):
                     piece = element | {"tag": "h4", "classes": ["title"]} if i else element
-                    self._put(
-                        start + i, -1 if i else source, piece, content=row, overlap=self._overlap([text])
-                    )
+                    self._put(start + i, -1 if i else source, piece, content=row, overlap=self._overlap([text]))
         paragraphs = [element for element in elements if "paragraph" in element["classes"]]
         texts = [element["name"] for element in paragraphs]
         overlap = self._overlap(texts)

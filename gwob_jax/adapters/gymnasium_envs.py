@@ -54,9 +54,7 @@ class GymnasiumEnv(gymnasium.Env):
     def params(self) -> Params:
         return traced_params(self.env)
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Any, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         refuse_after_fork()
         super().reset(seed=seed)
         observation, self.state = self.env.reset_to(key_from(self.np_random), self.params, **options or {})
@@ -65,9 +63,7 @@ class GymnasiumEnv(gymnasium.Env):
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if self.state is None:
             raise gymnasium.error.ResetNeeded("call reset before step")
-        observation, self.state, *rest = self.env.step_without_reset(
-            None, self.state, as_action(action), self.params
-        )
+        observation, self.state, *rest = self.env.step_without_reset(None, self.state, as_action(action), self.params)
         reward, terminated, truncated, info = to_host(rest)
         return to_host(observation), reward, terminated, truncated, info
 
@@ -100,9 +96,7 @@ class GymnasiumVectorEnv(VectorEnv):
 
     metadata: ClassVar[dict[str, Any]] = {**GymnasiumEnv.metadata, "autoreset_mode": AutoresetMode.NEXT_STEP}  # type: ignore[misc]
 
-    def __init__(
-        self, env_id: str | WebEnv, num_envs: int = 1, render_mode: str | None = None, **options: Any
-    ) -> None:
+    def __init__(self, env_id: str | WebEnv, num_envs: int = 1, render_mode: str | None = None, **options: Any) -> None:
         if num_envs < 1:
             raise InputError(f"num_envs must be at least 1, got {num_envs}")
         limits.check("envs", num_envs, limits.ENVS)
@@ -119,15 +113,11 @@ class GymnasiumVectorEnv(VectorEnv):
         self.single_action_space = gymnasium.spaces.Discrete(count)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Any, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         if options:
             raise InputError(f"the vector env's reset takes no options, got {sorted(options)}")
         super().reset(seed=seed)
-        observations, self.states = _reset_all(
-            self.env.config, self.num_envs, key_from(self.np_random), self.params
-        )
+        observations, self.states = _reset_all(self.env.config, self.num_envs, key_from(self.np_random), self.params)
         self._ended = np.zeros(self.num_envs, bool)
         return to_host(observations), {}
 
@@ -136,14 +126,10 @@ class GymnasiumVectorEnv(VectorEnv):
             raise gymnasium.error.ResetNeeded("call reset before step")
         actions = np.asarray(actions)
         if actions.shape != (self.num_envs,) or actions.dtype.kind not in "iu":
-            raise InputError(
-                f"expected {self.num_envs} integer actions, got {actions.dtype} of shape {actions.shape}"
-            )
+            raise InputError(f"expected {self.num_envs} integer actions, got {actions.dtype} of shape {actions.shape}")
         actions = np.where(actions.astype(np.int32) == actions, actions, -1).astype(np.int32)
         key, stepped = key_from(self.np_random), ~self._ended
-        self.states, *results = _step_all(
-            self.env.config, key, self.states, self._ended, actions, self.params
-        )
+        self.states, *results = _step_all(self.env.config, key, self.states, self._ended, actions, self.params)
         observations, rewards, terminated, truncated, info = to_host(results)
         self._ended = terminated | truncated
         return observations, rewards, terminated, truncated, info | {f"_{name}": stepped for name in info}

@@ -14,7 +14,9 @@ _BUTTONS = {HOME, PREV, NEXT, BUY, *DETAIL_TABS, "Reviews", "Attributes", "Searc
 _RICH_BUTTON = re.compile(r"\s*\[(clicked )?button\] (.*) \[(?:clicked )?button_\]")
 _PRICE = re.compile(r"(?:Price: )?(\$[\d,.]+)(?: (?:to|-) (\$[\d,.]+))?")
 _LABELLED = re.compile(r"(Title|Options|Selected|Actions)(?: \((.*?)\))?: (.*)")
-_GROUP_NAMES = "color size style flavor scent fit type pattern name material shape quantity packaging number of items item package"
+_GROUP_NAMES = (
+    "color size style flavor scent fit type pattern name material shape quantity packaging number of items item package"
+)
 
 
 @dataclass
@@ -32,9 +34,7 @@ class ReadPage:
 
 def _top_price(text: str) -> int | None:
     match = _PRICE.fullmatch(text.strip())
-    return (
-        max(as_cents(amount.rstrip("."), mark=".") for amount in match.groups() if amount) if match else None
-    )
+    return max(as_cents(amount.rstrip("."), mark=".") for amount in match.groups() if amount) if match else None
 
 
 def _bracketed(text: str) -> list[str]:
@@ -61,9 +61,7 @@ def read_page(observation: str, group_names: frozenset[str] = frozenset()) -> Re
         if is_flat:
             items.append(("button" if stripped in _BUTTONS else "text", stripped))
         elif rich := _RICH_BUTTON.fullmatch(line):
-            items.append(
-                ("option" if line.startswith("  ") and rich[2] not in _BUTTONS else "button", rich[2])
-            )
+            items.append(("option" if line.startswith("  ") and rich[2] not in _BUTTONS else "button", rich[2]))
         elif labelled and labelled[1] == "Title":
             page.title = labelled[3]
         elif labelled and (values := _bracketed(labelled[3])):
@@ -115,9 +113,7 @@ def _read_results(page: ReadPage, texts: list[str]) -> None:
             card.append(text)
 
 
-def _read_product(
-    page: ReadPage, body: list[tuple[str, str]], is_flat: bool, group_names: frozenset[str]
-) -> None:
+def _read_product(page: ReadPage, body: list[tuple[str, str]], is_flat: bool, group_names: frozenset[str]) -> None:
     prices = [i for i, (_, text) in enumerate(body) if text.startswith("Price:")]
     if not prices:
         raise InputError(f"a product's page has no price: {brief(body)}")

@@ -23,9 +23,7 @@ from gwob_jax.render.snapshot import snapshot
 
 
 @functools.partial(jax.jit, static_argnums=0)
-def _reset(
-    config: Config, key: Array, tasks: Task, states: State | None, chosen: Array, params: Params
-) -> Any:
+def _reset(config: Config, key: Array, tasks: Task, states: State | None, chosen: Array, params: Params) -> Any:
     def reset(key: Array, task: Task, state: State | None, chosen: Array) -> Any:
         fresh = initial_state(config, key, params, task=task)
         state = fresh if state is None else select(chosen, fresh, state)
@@ -73,9 +71,7 @@ class BatchedTextEnv:
         self._random = np.random.default_rng(self.shop.seed)
         self.states: Any = None
 
-    def reset(
-        self, goals: Sequence[Any] | None = None, groups: Sequence[int] | None = None
-    ) -> tuple[list[str], None]:
+    def reset(self, goals: Sequence[Any] | None = None, groups: Sequence[int] | None = None) -> tuple[list[str], None]:
         """Start every group, or only `groups`, and give every session's page.
 
         `goals` has one entry for each group that starts: an index, an instruction, a goal's dict, or None to draw one.
@@ -85,9 +81,7 @@ class BatchedTextEnv:
         groups = list(range(count) if groups is None else groups)
         goals = [None] * len(groups) if goals is None else list(goals)
         if len(goals) != len(groups) or not set(groups) <= set(range(count)):
-            raise InputError(
-                f"expected one goal for each of {len(groups)} groups, numbered from 0 to {count - 1}"
-            )
+            raise InputError(f"expected one goal for each of {len(groups)} groups, numbered from 0 to {count - 1}")
         if not self.sessions and len(set(groups)) < count:
             raise InputError("the first reset must start every group")
         if not self.shop.goals and any(goal is None for goal in goals):
@@ -96,17 +90,13 @@ class BatchedTextEnv:
         sessions: list[Any] = list(self.sessions) or [None] * self.num_sessions
         chosen = np.zeros(self.num_sessions, bool)
         for group, choice in zip(groups, goals, strict=True):
-            goal = self.shop.goal_from(
-                self._random.integers(len(self.shop.goals)) if choice is None else choice
-            )
+            goal = self.shop.goal_from(self._random.integers(len(self.shop.goals)) if choice is None else choice)
             members = slice(group * self.group_size, (group + 1) * self.group_size)
             sessions[members], chosen[members] = (
                 [Session(self.shop, goal) for _ in range(self.group_size)],
                 True,
             )
-        tasks = jax.tree.map(
-            lambda *rows: np.stack(rows), *(self.shop.task_of(session.goal) for session in sessions)
-        )
+        tasks = jax.tree.map(lambda *rows: np.stack(rows), *(self.shop.task_of(session.goal) for session in sessions))
         self.states, sights = _reset(
             self.shop.config, key_from(self._random), tasks, self.states, chosen, self.shop.params
         )
@@ -125,9 +115,7 @@ class BatchedTextEnv:
         moves = [session.plan(action) for session, action in zip(self.sessions, actions, strict=True)]
         self.states, sights = _step(config, self.states, Move.pack(moves, config), self.shop.params)
         results, host_states = [], functools.cache(lambda: jax.device_get(self.states))
-        for i, (session, move, packed) in enumerate(
-            zip(self.sessions, moves, np.asarray(sights), strict=True)
-        ):
+        for i, (session, move, packed) in enumerate(zip(self.sessions, moves, np.asarray(sights), strict=True)):
             sight = Sight.unpack(packed, config)
             if sight.in_form:
                 session.form = snapshot(

@@ -179,10 +179,7 @@ class Session:
         page, places, name = self._page, self.shop.config.shop_places, command.argument.lower()
         if command.verb != "click" or name not in page.clickables():
             raise InputError(f"{brief(f'{command.verb}[{command.argument}]')} is not possible on this page")
-        buttons = {
-            "search": places.box + 1, "home": places.home, "back": places.back, "more": places.more, "buy": places.buy,
-            **{tab: places.first_tab + i for i, tab in enumerate(TABS)},
-        }  # fmt: skip
+        buttons = places.buttons
         shown = {part.text for part in page.parts() if part.role == "button"}
         for button, label in page.design.labels.items():
             if label.lower() == name and label in shown:
@@ -206,8 +203,7 @@ class Session:
         self.done = bool(sight.outcome) or truncated
         score = self.score if moved else 0.0
         verdicts = {
-            row: _VERDICT_NAMES[verdict]
-            for row, verdict in zip(self._rows[1:], sight.verdicts[1:], strict=False)
+            row: _VERDICT_NAMES[verdict] for row, verdict in zip(self._rows[1:], sight.verdicts[1:], strict=False)
         }
         if self.form:
             verdicts |= {
@@ -233,9 +229,5 @@ class Session:
         self._earlier_actions.append(action)
         texts = [self.observation]
         for age in range(1, 1 + max(len(self._earlier_pages), len(self._earlier_actions))):
-            texts += [
-                earlier[-age]
-                for earlier in (self._earlier_actions, self._earlier_pages)
-                if age <= len(earlier)
-            ]
+            texts += [earlier[-age] for earlier in (self._earlier_actions, self._earlier_pages) if age <= len(earlier)]
         return " [SEP] ".join(reversed(texts))

@@ -84,9 +84,7 @@ class TextShop:
         sizes = ShopSizes(_MOST_REQUIREMENTS, self.design.results_per_page, self.design.max_results)
         config = config_for(env_id, sizes_to_fit(designs), sizes)
         most_options = max(len(product.buttons()) for product in self.catalog.products)
-        missing = max(
-            most_options - config.shop_places.options, 2 * sizes.results_per_page + 3 - config.elements, 0
-        )
+        missing = max(most_options - config.shop_places.options, 2 * sizes.results_per_page + 3 - config.elements, 0)
         self.config = replace(config, elements=config.elements + missing)
         self.world = ShopWorld(self.config, designs, self.design, self.catalog, [], ranked=False)
         self.world.compiler.expect(self.goals)
@@ -95,9 +93,7 @@ class TextShop:
             "shaping_gamma": shaping_gamma,
             "shaping_weight": shaping_weight,
         }
-        self._settings = reward_settings(
-            env_id, {name: value for name, value in chosen.items() if value is not None}
-        )
+        self._settings = reward_settings(env_id, {name: value for name, value in chosen.items() if value is not None})
         self.step_limit = self._settings["max_steps_in_episode"]
         self._params: Params | None = None
         self._tasks: dict[Goal, Task] = {}

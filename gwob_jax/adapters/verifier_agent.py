@@ -53,9 +53,7 @@ class VerifierAgent:
         if page.instruction and page.instruction != self._instruction:
             self.reset()
             self._instruction, self._request = page.instruction, read_request(page.instruction)
-            page = read_page(
-                observation, frozenset(wish.group for wish in self._request.wishes if wish.group)
-            )
+            page = read_page(observation, frozenset(wish.group for wish in self._request.wishes if wish.group))
         if not self._instruction:
             raise InputError("the observation has no instruction")
         self._page = page = page if page.screen is not None else self._page
@@ -72,12 +70,8 @@ class VerifierAgent:
         """Every requirement, and more often those that products have failed, so that search favours them."""
         wishes = self._request.wishes
         head = [wish for wish in wishes if wish.loose][-1:]
-        repeats = {
-            wish: 1 + (wish in head) + (wish.group is not None) + self._stress[wish] for wish in wishes
-        }
-        words = " ".join(
-            wish.text for turn in range(_MOST_REPEATS) for wish in wishes if repeats[wish] > turn
-        )
+        repeats = {wish: 1 + (wish in head) + (wish.group is not None) + self._stress[wish] for wish in wishes}
+        words = " ".join(wish.text for turn in range(_MOST_REPEATS) for wish in wishes if repeats[wish] > turn)
         return (words or self._instruction).replace("[", " ")[: limits.INSTRUCTION_CHARACTERS]
 
     def _affordable(self, cents: int | None) -> bool:
@@ -87,14 +81,10 @@ class VerifierAgent:
         if self._request.budget is None:
             return "There is no budget to check."
         price, budget = "unknown" if cents is None else f"${dollars(cents)}", dollars(self._request.budget)
-        return (
-            f"The price {price} is {'' if self._affordable(cents) else 'not '}below the budget of ${budget}."
-        )
+        return f"The price {price} is {'' if self._affordable(cents) else 'not '}below the budget of ${budget}."
 
     def _best_fallback(self) -> Candidate | None:
-        return max(
-            self._fallbacks, key=lambda candidate: candidate.support(self._request.wishes), default=None
-        )
+        return max(self._fallbacks, key=lambda candidate: candidate.support(self._request.wishes), default=None)
 
     def _must_settle(self, steps_to_spend: int) -> bool:
         """Whether spending more steps would leave too few to go back and buy the best candidate."""
@@ -132,17 +122,11 @@ class VerifierAgent:
                 return self._open(self._settled, "It is the best candidate that nothing contradicts.")
             if self._query == self._settled.query and self._results_page < self._settled.results_page:
                 return self._turn("My best candidate is on a later page.")
-            return self._search(
-                "My best candidate is in the results of an earlier search.", self._settled.query
-            )
+            return self._search("My best candidate is in the results of an earlier search.", self._settled.query)
 
-        fresh = [
-            candidate for candidate in listed if not candidate.opened and self._affordable(candidate.cents)
-        ]
+        fresh = [candidate for candidate in listed if not candidate.opened and self._affordable(candidate.cents)]
         if fresh:
-            best = max(
-                fresh, key=lambda candidate: self._promise(candidate) - _RANK_COST * fresh.index(candidate)
-            )
+            best = max(fresh, key=lambda candidate: self._promise(candidate) - _RANK_COST * fresh.index(candidate))
             return self._open(best, "I open it to check the other requirements.")
         if listed and NEXT in page.buttons:
             return self._turn("Each result here is at or over budget, or was checked already.")
@@ -166,9 +150,7 @@ class VerifierAgent:
     def _on_tab(self, page: ReadPage) -> _Reply:
         if self._current is None:
             return _click("I go back to the product's page.", PREV)
-        unstated = [
-            wish for wish in self._request.wishes if self._current.finding(wish, []) == Finding.NOT_STATED
-        ]
+        unstated = [wish for wish in self._request.wishes if self._current.finding(wish, []) == Finding.NOT_STATED]
         self._current.texts += map(words_of, page.text.split("\n"))
         found = [wish for wish in unstated if self._current.states(wish)]
         verdict = (
@@ -178,11 +160,7 @@ class VerifierAgent:
         )
         product = self._current
         left = [wish for wish in self._request.wishes if product.finding(wish, []) == Finding.NOT_STATED]
-        if (
-            left
-            and not product.unread
-            and (reply := self._look_further(product, left, 1 + self._clicks(product)))
-        ):
+        if left and not product.unread and (reply := self._look_further(product, left, 1 + self._clicks(product))):
             return reply
         return _click(verdict, PREV)
 

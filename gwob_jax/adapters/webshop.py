@@ -36,15 +36,11 @@ class WebAgentTextEnv:
             self.reset(self._first_session)
         return self._batch.sessions[0]
 
-    def reset(
-        self, session: Any = None, instruction_text: str | None = None, goal: Any = None
-    ) -> tuple[str, None]:
+    def reset(self, session: Any = None, instruction_text: str | None = None, goal: Any = None) -> tuple[str, None]:
         """An int `session` picks that goal. `goal` is a goal's dict; `instruction_text` is parsed into one."""
         if goal is not None and instruction_text is not None:
             raise InputError("give goal or instruction_text, not both")
-        if isinstance(
-            session, str
-        ):  # WebShop takes any other string as a name for a session with a random goal
+        if isinstance(session, str):  # WebShop takes any other string as a name for a session with a random goal
             number = session.removeprefix("fixed_")
             session = int(number) if number.isdecimal() else None
         choice = next((given for given in (goal, instruction_text, session) if given is not None), None)

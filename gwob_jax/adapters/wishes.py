@@ -84,9 +84,7 @@ class Candidate:
         return next((value for _, value in self._buttons(wish) if phrase_of(value) == wish.words), None)
 
     def _buttons(self, wish: Wish) -> list[tuple[str, str]]:
-        named = [
-            button for button in self.options if wish.group and phrase_of(button[0]) == phrase_of(wish.group)
-        ]
+        named = [button for button in self.options if wish.group and phrase_of(button[0]) == phrase_of(wish.group)]
         return named or self.options
 
     def states(self, wish: Wish) -> bool:

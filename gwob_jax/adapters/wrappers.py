@@ -6,7 +6,6 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
-from gymnax.environments import spaces
 
 from gwob_jax.compiler.tables import Array
 from gwob_jax.env.observation import Observation
@@ -63,11 +62,11 @@ class FlatObservation(_Wrapper):
             observation[name] = part.reshape(*flat.shape[:-1], *shape)
         return observation
 
-    def observation_space(self, params: Params | None = None) -> spaces.Box:
+    def observation_space(self, params: Params | None = None) -> Any:
+        from gymnax.environments import spaces  # here, since importing gymnax starts JAX's backend
+
         parts = {name: jax.ShapeDtypeStruct(part.shape, part.dtype) for name, part in self._bounds.items()}
-        return spaces.Box(
-            np.float32(0), np.float32(_EXACT_IN_FLOAT32), jax.eval_shape(self.flatten, parts).shape
-        )
+        return spaces.Box(np.float32(0), np.float32(_EXACT_IN_FLOAT32), jax.eval_shape(self.flatten, parts).shape)
 
     def reset(self, key: Array, params: Params | None = None) -> tuple[Array, State]:
         observation, state = self._env.reset(key, params)

@@ -62,9 +62,7 @@ def text_sessions(sessions: int) -> Measurement:
             env.step(last_clickables())
             env.step(["click[Buy Now]"] * sessions)
 
-    return time_calls(
-        "text env" if sessions == 1 else "batched text env", sessions, call, 6 * episodes * sessions
-    )
+    return time_calls("text env" if sessions == 1 else "batched text env", sessions, call, 6 * episodes * sessions)
 
 
 def chromium() -> Measurement:
@@ -77,9 +75,7 @@ def chromium() -> Measurement:
             nonlocal observation
             for _ in range(20):
                 observation = observation or browser.reset(env.reset(next(keys), params)[1])
-                observation, _, terminated, truncated, _ = browser.step(
-                    env.random_action(next(keys), observation)
-                )
+                observation, _, terminated, truncated, _ = browser.step(env.random_action(next(keys), observation))
                 observation = None if terminated or truncated else observation
 
         return time_calls("Chromium", 1, call, 20)

@@ -44,25 +44,20 @@ def measure_env(
     actions are chosen inside the loop, and their cost is counted.
     """
     devices = jax.local_devices()
-    mesh = Mesh(
-        np.array(devices if envs % len(devices) == 0 and envs >= 8 * len(devices) else devices[:1]), ("envs",)
-    )
+    mesh = Mesh(np.array(devices if envs % len(devices) == 0 and envs >= 8 * len(devices) else devices[:1]), ("envs",))
     observation_bytes = tree_bytes(shapes_of(env, params)[0])
     length = int(np.clip(_BYTES_PER_CALL // (envs * max(observation_bytes, 1024)), _SHORTEST, _LONGEST))
 
     def step(key: Any, observation: Any, state: Any, drawn: Any, params: Any) -> Any:
         if actions != "random":
-            drawn = (
-                env.expert_action(state, params)
-                if actions == "expert"
-                else env.random_action(key, observation)
-            )
+            drawn = env.expert_action(state, params) if actions == "expert" else env.random_action(key, observation)
         observation, state, reward, *_ = env.step(key, state, drawn, params)
         return (observation, state), reward
 
     def run(carry: Any, inputs: Any, params: Any) -> Any:
         def one(carry: Any, inputs: Any) -> Any:
-            carry, reward = jax.vmap(step, (0, 0, 0, 0, None))(inputs[0], *carry, inputs[1], params)
+            (observations, states), (keys, drawn) = carry, inputs
+            carry, reward = jax.vmap(step, (0, 0, 0, 0, None))(keys, observations, states, drawn, params)
             return jax.lax.optimization_barrier(carry), reward
 
         return jax.lax.scan(one, carry, inputs)

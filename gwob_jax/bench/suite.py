@@ -61,9 +61,7 @@ def _measurements(groups: Collection[str], sizes: Sequence[int], seconds: float)
         if case.group in groups or name == YARDSTICK:
             env, params = gymnax.make(case.env_id, **case.options)
             fitting = [
-                envs
-                for envs in sizes
-                if envs * _COPIES * tree_bytes(shapes_of(env, params)) <= _memory_budget()
+                envs for envs in sizes if envs * _COPIES * tree_bytes(shapes_of(env, params)) <= _memory_budget()
             ]
             if left_out := sorted(set(sizes) - set(fitting)):
                 warnings.warn(f"{name}: {left_out} envs would not fit in memory", GwobWarning, stacklevel=2)
@@ -83,9 +81,7 @@ def _measurements(groups: Collection[str], sizes: Sequence[int], seconds: float)
 def _processor() -> str:
     cpuinfo = Path("/proc/cpuinfo")
     names = (
-        (line for line in cpuinfo.read_text().splitlines() if line.startswith("model name"))
-        if cpuinfo.exists()
-        else ()
+        (line for line in cpuinfo.read_text().splitlines() if line.startswith("model name")) if cpuinfo.exists() else ()
     )
     return next(iter(names), platform.processor()).rpartition(": ")[2]
 
@@ -128,9 +124,7 @@ def run_benchmark(
     filled = fill_rate()
 
     def summary(result: Measurement) -> dict[str, Any]:
-        share = (
-            result.steps_per_second * result.observation_bytes / filled if result.observation_bytes else None
-        )
+        share = result.steps_per_second * result.observation_bytes / filled if result.observation_bytes else None
         ratio = result.steps_per_second / best[YARDSTICK].steps_per_second if YARDSTICK in best else None
         return dataclasses.asdict(result) | {"ratio_to_breakout": ratio, "share_of_fill_rate": share}
 

@@ -18,9 +18,7 @@ class Measurement:
     observation_bytes: int | None = None  # of one env's step
 
 
-def time_calls(
-    case: str, envs: int, call: Callable[[], object], steps: int, seconds: float = 1.0
-) -> Measurement:
+def time_calls(case: str, envs: int, call: Callable[[], object], steps: int, seconds: float = 1.0) -> Measurement:
     """`call` must wait for its own result, and makes `steps` steps. It is timed at least five times."""
     durations: list[float] = []
     while len(durations) < 6 or sum(durations[1:]) < seconds:
@@ -29,6 +27,4 @@ def time_calls(
         durations.append(time.perf_counter() - start)
     first, *timed = durations
     median = statistics.median(timed)
-    return Measurement(
-        case, envs, steps / median, steps / max(timed), steps / min(timed), max(first - median, 0)
-    )
+    return Measurement(case, envs, steps / median, steps / max(timed), steps / min(timed), max(first - median, 0))

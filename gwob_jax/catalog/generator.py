@@ -25,9 +25,7 @@ class _Department(NamedTuple):
 
 
 def _department(name: str, lists: str, budgets: range) -> _Department:
-    kinds, materials, features, sizes = (
-        part.strip().split(", ") for part in " ".join(lists.split()).split(";")
-    )
+    kinds, materials, features, sizes = (part.strip().split(", ") for part in " ".join(lists.split()).split(";"))
     return _Department(name, kinds, materials, features, sizes, budgets)
 
 
@@ -170,15 +168,9 @@ def _family(rng: random.Random, department: _Department) -> tuple[list[_Spec], i
     colours, sizes = rng.sample(_COLOURS, 7), rng.sample(department.sizes, 5)
 
     def affordable() -> int:
-        return (
-            budget
-            - 1
-            - rng.choice((0, 100 * rng.randrange(budget // 200), 100 * rng.randrange(budget // 200)))
-        )
+        return budget - 1 - rng.choice((0, 100 * rng.randrange(budget // 200), 100 * rng.randrange(budget // 200)))
 
-    right = _Spec(
-        rng.choice(department.kinds), material, tuple(features), tuple(colours[:4]), tuple(sizes[:3]), 0
-    )
+    right = _Spec(rng.choice(department.kinds), material, tuple(features), tuple(colours[:4]), tuple(sizes[:3]), 0)
     specs = [
         right,
         replace(right, colours=tuple(colours[3:])),

@@ -51,19 +51,13 @@ def goal_from(record: Any) -> Goal:
     instruction = as_text(fields["instruction"], "the instruction")
     limits.check("characters in an instruction", len(instruction), limits.INSTRUCTION_CHARACTERS)
     options = fields.get("options", {})
-    pairs = (
-        options.items()
-        if isinstance(options, Mapping)
-        else (("", value) for value in as_list(options, "options"))
-    )
+    pairs = options.items() if isinstance(options, Mapping) else (("", value) for value in as_list(options, "options"))
     budget = fields.get("budget")
     cents = None if budget is None else as_cents(round(budget, 2) if isinstance(budget, float) else budget)
     return Goal(
         instruction,
         as_text(fields.get("kind", fields.get("query", "")), "kind"),
-        tuple(
-            as_text(value, "an attribute") for value in as_list(fields.get("attributes", []), "attributes")
-        ),
+        tuple(as_text(value, "an attribute") for value in as_list(fields.get("attributes", []), "attributes")),
         tuple((as_text(group, "a group").lower(), as_text(value, "an option")) for group, value in pairs),
         None if cents == NO_BUDGET_DOLLARS * 100 else cents,
         as_text(fields.get("product", ""), "product"),

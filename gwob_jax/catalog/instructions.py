@@ -75,9 +75,7 @@ _MEASURE = re.compile(
     r"\s?(?:%|\"|(?:oz|ounces?|lbs?|pounds?|kg|g|grams?|ml|l|cm|mm|inch(?:es)?|ft|feet|calories|years?)\b)",
     re.I,
 )
-_OPTION_LEAD = re.compile(
-    r"(?:\bwith\s|,\sand\s|,\s|\band\s)((?:(?!with\b|and\b)[^\s:,]{1,30}\s?){1,4}):\s", re.I
-)
+_OPTION_LEAD = re.compile(r"(?:\bwith\s|,\sand\s|,\s|\band\s)((?:(?!with\b|and\b)[^\s:,]{1,30}\s?){1,4}):\s", re.I)
 
 
 class ParsedInstruction(NamedTuple):
@@ -111,9 +109,7 @@ def split_options(text: str) -> tuple[str, list[tuple[str, str]]]:
     pairs = [(lead[1].strip().lower(), text[lead.end() : end]) for lead, end in zip(leads, ends, strict=True)]
     last, _, after = pairs[-1][1].partition("; ")
     pairs[-1] = (pairs[-1][0], last)
-    return f"{text[: leads[0].start()]} {after}".strip(), [
-        (g, v.strip(" ,")) for g, v in pairs if v.strip(" ,")
-    ]
+    return f"{text[: leads[0].start()]} {after}".strip(), [(g, v.strip(" ,")) for g, v in pairs if v.strip(" ,")]
 
 
 class InstructionParser:
@@ -123,12 +119,8 @@ class InstructionParser:
         self._lexicon = Lexicon()
         self._products = products
         self._kinds = self._named([product.kind for product in products])
-        self._attributes = self._named(
-            [*MATERIALS, *(label for product in products for label in product.labels)]
-        )
-        self._options = self._named(
-            [*COLOURS, *(value for product in products for _, value in product.buttons())]
-        )
+        self._attributes = self._named([*MATERIALS, *(label for product in products for label in product.labels)])
+        self._options = self._named([*COLOURS, *(value for product in products for _, value in product.buttons())])
 
     def _named(self, texts: list[str]) -> dict[int, str]:
         named = {self._lexicon.add(text): text for text in reversed(dict.fromkeys(texts))}
@@ -143,14 +135,12 @@ class InstructionParser:
         kinds = [span for span in spans if span[2] in self._kinds]
         kind_span = max(kinds, key=lambda s: (s[2] not in self._attributes, s[1] - s[0]), default=None)
         kind = self._kinds[kind_span[2]] if kind_span else ""
-        attributes, placed = [], set()
+        attributes, placed = [], set[int]()
         for span in spans:
             start, end, id = span
             if span == kind_span:
                 pass
-            elif id in self._attributes and not (
-                id in self._options and words[start] in COLOURS and end == start + 1
-            ):
+            elif id in self._attributes and not (id in self._options and words[start] in COLOURS and end == start + 1):
                 attributes.append(self._attributes[id])
             elif id in self._options:
                 options.append(("", self._options[id]))
@@ -161,12 +151,8 @@ class InstructionParser:
         if not kind and (kind := self._title_word(unplaced)):
             unplaced.remove(kind)
         if not (kind or attributes or options or budget is not None):
-            raise InputError(
-                f"the instruction {brief(instruction)} asks for nothing that the catalogue knows"
-            )
-        goal = Goal(
-            instruction, kind, tuple(dict.fromkeys(attributes)), tuple(dict.fromkeys(options)), budget
-        )
+            raise InputError(f"the instruction {brief(instruction)} asks for nothing that the catalogue knows")
+        goal = Goal(instruction, kind, tuple(dict.fromkeys(attributes)), tuple(dict.fromkeys(options)), budget)
         return ParsedInstruction(goal, tuple(unplaced))
 
     def _best_cover(self, words: Phrase) -> list[tuple[int, int, int]]:

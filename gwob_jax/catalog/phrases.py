@@ -10,9 +10,7 @@ Phrase = tuple[str, ...]
 
 # Scripts written without spaces count a character as a word, so that a phrase is found inside a run.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
-_WORD = regex.compile(
-    rf"\d+(?:\.\d+)?|[{UNSPACED}]|[[\p{{L}}\p{{M}}]--[{UNSPACED}]]+(?:['’]s\b)?", regex.VERSION1
-)
+_WORD = regex.compile(rf"\d+(?:\.\d+)?|[{UNSPACED}]|[[\p{{L}}\p{{M}}]--[{UNSPACED}]]+(?:['’]s\b)?", regex.VERSION1)
 _LATIN_ACCENT = regex.compile(r"(?<=\p{Latin})\p{Mn}+")
 _SPELLINGS = {
     "grey": "gray", "colour": "color", "ounce": "oz", "pound": "lb", "lbs": "lb", "milliliter": "ml",

@@ -61,9 +61,7 @@ def _product(fields: Mapping[str, Any], default_id: str, mark: str | None) -> Pr
         raise InputError("has no price")
     if text("split").lower() not in ("", "train", "test"):
         raise unknown("split", fields["split"], ("train", "test"))
-    groups = {
-        name.replace("_", " "): values for name, values in fields_of(fields.get("options") or {}).items()
-    }
+    groups = {name.replace("_", " "): values for name, values in fields_of(fields.get("options") or {}).items()}
     groups |= {group: values for key, values in fields.items() if (group := _option_group(key))}
     options = {group: tuple(dict.fromkeys(_items(values, group))) for group, values in sorted(groups.items())}
     return Product(

@@ -81,9 +81,7 @@ class Catalog:
         if split == "all":
             return list(self.goals)
         held_out = (bool(goal.product) and self.product(goal.product).held_out for goal in self.goals)
-        return [
-            goal for goal, is_test in zip(self.goals, held_out, strict=True) if is_test == (split == "test")
-        ]
+        return [goal for goal, is_test in zip(self.goals, held_out, strict=True) if is_test == (split == "test")]
 
 
 def option_values(values: Iterable[str]) -> tuple[str, ...]:

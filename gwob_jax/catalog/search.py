@@ -27,9 +27,7 @@ _STOP_WORDS = frozenset(STOPWORDS_EN)
 @functools.lru_cache(maxsize=1 << 18)
 def _chunk_stems(chunk: str) -> tuple[str, ...]:
     words = (word.removesuffix("'s").removesuffix("’s") for word in _TOKEN.findall(fold(chunk)))
-    return tuple(
-        _STEMMER.stemWord(word) if len(word) > 2 else word for word in words if word not in _STOP_WORDS
-    )
+    return tuple(_STEMMER.stemWord(word) if len(word) > 2 else word for word in words if word not in _STOP_WORDS)
 
 
 def stems(text: str) -> list[str]:
@@ -45,11 +43,7 @@ class SearchEngine:
     def __init__(self, products: Sequence[Product]) -> None:
         self._vocabulary: dict[str, int] = {"": 0}
         documents = [
-            [
-                self._vocabulary.setdefault(stem, len(self._vocabulary))
-                for stem in stems(indexed_text(product))
-            ]
-            or [0]
+            [self._vocabulary.setdefault(stem, len(self._vocabulary)) for stem in stems(indexed_text(product))] or [0]
             for product in products
         ]
         self._index = bm25s.BM25(k1=0.9, b=0.4, method="lucene", dtype="float64")
@@ -64,9 +58,5 @@ class SearchEngine:
         hits = np.flatnonzero(scores > 0)
         # Rounding keeps the order in which equal terms were added from breaking a tie.
         scores = np.rint(scores[hits] * 1e6)
-        best = (
-            np.flatnonzero(scores >= np.partition(scores, -limit)[-limit])
-            if len(hits) > limit
-            else slice(None)
-        )
+        best = np.flatnonzero(scores >= np.partition(scores, -limit)[-limit]) if len(hits) > limit else slice(None)
         return hits[best][np.argsort(-scores[best], kind="stable")[:limit]].astype(np.int32)

@@ -43,9 +43,7 @@ def _by_asin(path: Path) -> Mapping[str, Any]:
         return document
 
 
-def webshop_products(
-    records: Sequence[Any], notes: Mapping[str, Any], seed: int, source: str
-) -> list[Product]:
+def webshop_products(records: Sequence[Any], notes: Mapping[str, Any], seed: int, source: str) -> list[Product]:
     products: dict[str, Product] = {}
     skipped = []
     for number, record in enumerate(records):
@@ -63,9 +61,7 @@ def webshop_products(
         (untitled, "kept with an empty title"),
     ):
         if asins:
-            warnings.warn(
-                f"{source}: {len(asins)} products {what}: {brief(asins)}", GwobWarning, stacklevel=2
-            )
+            warnings.warn(f"{source}: {len(asins)} products {what}: {brief(asins)}", GwobWarning, stacklevel=2)
     return list(products.values())
 
 
@@ -85,9 +81,7 @@ def _product(asin: str, fields: Mapping[str, Any], note: Mapping[str, Any], seed
         raise InputError(f"customization_options must be an object, got {brief(groups)}")
     for group, entries in groups.items():
         listed = (fields_of(entry).get("value", "") for entry in as_list(entries or [], "an option group"))
-        if values := option_values(
-            as_text(value, "an option").replace("/", " | ").lower() for value in listed
-        ):
+        if values := option_values(as_text(value, "an option").replace("/", " | ").lower() for value in listed):
             options[as_text(group, "a group").lower()] = values
     return Product(
         id=asin,
@@ -126,9 +120,7 @@ def synthetic_goals(products: Sequence[Product], notes: Mapping[str, Any], seed:
         groups = sorted(product.options)
         for values in itertools.product(*(product.options[group] for group in groups)):
             options = tuple(zip(groups, values, strict=True))
-            yield Goal(
-                worded(request, options, budget), product.kind, attributes, options, budget, product.id
-            )
+            yield Goal(worded(request, options, budget), product.kind, attributes, options, budget, product.id)
 
 
 def human_goals(products: Sequence[Product], path: Path | None, seed: int) -> Iterator[Goal]:

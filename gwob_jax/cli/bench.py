@@ -18,16 +18,10 @@ def add_commands(commands: Any) -> None:
     parser = add_command(
         commands, "bench", _bench, "measure steps per second beside Breakout-MinAtar, in a few minutes"
     )
-    parser.add_argument(
-        "--only", nargs="+", choices=_GROUPS, default=_GROUPS, help="Breakout is always measured"
-    )
+    parser.add_argument("--only", nargs="+", choices=_GROUPS, default=_GROUPS, help="Breakout is always measured")
     parser.add_argument("--envs", nargs="+", type=int, default=_SIZES, metavar="N", help=f"default: {_SIZES}")
-    parser.add_argument(
-        "--seconds", type=float, default=0.5, help="the least time spent on a figure (default: 0.5)"
-    )
-    parser.add_argument(
-        "--out", metavar="DIR", help="for bench.json and throughput.png (default: a new one in runs/)"
-    )
+    parser.add_argument("--seconds", type=float, default=0.5, help="the least time spent on a figure (default: 0.5)")
+    parser.add_argument("--out", metavar="DIR", help="for bench.json and throughput.png (default: a new one in runs/)")
     parser.add_argument("--json", action="store_true", help="print JSON in place of the table")
 
 
@@ -60,16 +54,13 @@ def _bench(options: argparse.Namespace) -> None:
     title = f"{machine['device']}, {machine['devices']} {machine['platform']} device(s), jax {machine['jax']}"
     (folder / "bench.json").write_text(json.dumps(report, indent=2) + "\n")
     plot_throughput(curves, title, folder / "throughput.png")
-    print(
-        json.dumps(report, indent=2)
-        if options.json
-        else f"{title}\n{_table(report)}\nJSON and plot: {folder}"
-    )
+    print(json.dumps(report, indent=2) if options.json else f"{title}\n{_table(report)}\nJSON and plot: {folder}")
 
 
 def _table(report: dict[str, Any]) -> str:
     lines = [
-        f"{'at its best size':<24}{'envs':>7}{'steps/s':>13}{'spread':>27}{'x Breakout':>11}{'of fill':>9}{'compile':>9}{'memory':>10}"
+        f"{'at its best size':<24}{'envs':>7}{'steps/s':>13}{'spread':>27}"
+        f"{'x Breakout':>11}{'of fill':>9}{'compile':>9}{'memory':>10}"
     ]
     for case, row in report["best"].items():
         spread = f"{row['slowest']:,.0f} to {row['fastest']:,.0f}"

@@ -15,14 +15,10 @@ def add_commands(commands: Any) -> None:
     check.add_argument("file", metavar="FILE")
     check.add_argument("--json", action="store_true", help="print it in the plain JSON format")
 
-    generate = add_command(
-        actions, "generate", _generate, "write a catalogue with near misses, and its goals"
-    )
+    generate = add_command(actions, "generate", _generate, "write a catalogue with near misses, and its goals")
     generate.add_argument("--out", metavar="FILE", default="catalog.json", help="default: catalog.json")
     generate.add_argument("--products", type=int, default=1800, metavar="N")
-    generate.add_argument(
-        "--goals", type=int, metavar="N", help="at most; default: two for every three products"
-    )
+    generate.add_argument("--goals", type=int, metavar="N", help="at most; default: two for every three products")
     generate.add_argument("--seed", type=seed, default=0, help="0 gives the bundled catalogue")
     generate.add_argument("--force", action="store_true", help="replace a file that exists")
 
@@ -38,9 +34,8 @@ def _check(options: argparse.Namespace) -> None:
     for product in catalog.products:
         groups = "".join(f"; {group}: {' | '.join(values)}" for group, values in product.options.items())
         print(f"{product.id}: {product.title}; {product.price}{groups}")
-    print(
-        f"{len(catalog.products):,} products, {len(catalog.goals):,} goals, {len(catalog.goals_of('test')):,} of them held out"
-    )
+    held_out = len(catalog.goals_of("test"))
+    print(f"{len(catalog.products):,} products, {len(catalog.goals):,} goals, {held_out:,} of them held out")
 
 
 def _generate(options: argparse.Namespace) -> None:

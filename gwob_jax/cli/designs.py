@@ -23,9 +23,7 @@ def add_commands(commands: Any) -> None:
     for name in ("max-elements", "max-fields", "max-decoys", "step-limit"):
         check.add_argument(f"--{name}", type=int, metavar="N", help="default: that of Forms-v0")
 
-    generate = add_command(
-        actions, "generate", _generate, "write the training, held-out, hard and checkout sets"
-    )
+    generate = add_command(actions, "generate", _generate, "write the training, held-out, hard and checkout sets")
     generate.add_argument("--out", metavar="DIR", default="designs", help="default: designs")
     generate.add_argument("--seed", type=seed, default=0, help="0 gives the bundled sets")
     generate.add_argument("--count", type=int, default=1000, metavar="N", help="sites in each training set")
@@ -33,9 +31,7 @@ def add_commands(commands: Any) -> None:
     export = add_command(actions, "export", _export, "write a form, shop or checkout task as one HTML file")
     export.add_argument("file", metavar="FILE", nargs="?", help="the same as --designs")
     add_task_options(export)
-    export.add_argument(
-        "--site", type=int, default=0, metavar="I", help="which site of the file (default: 0)"
-    )
+    export.add_argument("--site", type=int, default=0, metavar="I", help="which site of the file (default: 0)")
     export.add_argument("--goal", metavar="GOAL", help="a goal's index, or an instruction (default: drawn)")
     export.add_argument("--out", metavar="FILE", default="site.html", help="default: site.html")
 
@@ -77,7 +73,8 @@ def _check(options: argparse.Namespace) -> None:
             problems.append(f"{design.source}: {error}")
         name = f"site {i}" + (f" ({' '.join(design.name.split())})" if design.name else "")
         print(
-            f"{name}: {pages} pages, {fields} fields, {traps} traps, {needed.elements} elements, shortest solution {steps} steps; {verdict}"
+            f"{name}: {pages} pages, {fields} fields, {traps} traps, {needed.elements} elements, "
+            f"shortest solution {steps} steps; {verdict}"
         )
     if problems:
         raise InputError(problems[0] + (f" (and {len(problems) - 1} more sites)" if problems[1:] else ""))
@@ -91,8 +88,7 @@ def _generate(options: argparse.Namespace) -> None:
         raise InputError("--count must be at least 1")
     limits.check("sites", options.count, limits.SITES)
     files = {
-        Path(options.out) / f"{name}.json": sites
-        for name, sites in generate_sets(options.seed, options.count).items()
+        Path(options.out) / f"{name}.json": sites for name, sites in generate_sets(options.seed, options.count).items()
     }
     texts = {path: design_file_text(sites) for path, sites in sorted(files.items())}
     for path, text in texts.items():

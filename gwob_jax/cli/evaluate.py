@@ -15,20 +15,12 @@ def add_commands(commands: Any) -> None:
     parser = add_command(commands, "eval", _evaluate, "score a trained policy, by default on held-out tasks")
     parser.add_argument("run_folder", metavar="DIR")
     add_task_options(parser)
-    parser.add_argument(
-        "--split", choices=("test", "train", "all"), help="which of a shop's goals (default: test)"
-    )
+    parser.add_argument("--split", choices=("test", "train", "all"), help="which of a shop's goals (default: test)")
     parser.add_argument("--episodes", type=int, metavar="N", help="default: 1000, or 100 in a browser")
     parser.add_argument("--step-limit", type=int, metavar="N")
-    parser.add_argument(
-        "--policy-seed", type=int, metavar="S", help="which of a run's seeds (default: the first)"
-    )
-    parser.add_argument(
-        "--sample", action="store_true", help="sample actions, where the default is the most likely"
-    )
-    parser.add_argument(
-        "--ablate", choices=("labels", "rows"), help="blank the labels, or shuffle the requirements"
-    )
+    parser.add_argument("--policy-seed", type=int, metavar="S", help="which of a run's seeds (default: the first)")
+    parser.add_argument("--sample", action="store_true", help="sample actions, where the default is the most likely")
+    parser.add_argument("--ablate", choices=("labels", "rows"), help="blank the labels, or shuffle the requirements")
     parser.add_argument("--browser", action="store_true", help="play real pages in Chromium")
     parser.add_argument("--json", action="store_true")
 
@@ -61,9 +53,7 @@ def _evaluate(options: argparse.Namespace) -> None:
     report |= {name: other.summary() for name, other in others.items()}
     if isinstance(env.world, ShopWorld):
         products = result.grouped([goal.product for goal in env.world.goals])
-        report["success_rate_over_products"] = statistics.fmean(
-            part.success_rate for part in products.values()
-        )
+        report["success_rate_over_products"] = statistics.fmean(part.success_rate for part in products.values())
         report["products"] = {id: part.summary() for id, part in products.items()}
     elif len(env.world.designs) <= _MOST_SITES_LISTED:
         names = [design.name or f"site {i}" for i, design in enumerate(env.world.designs)]
@@ -84,11 +74,8 @@ def _table(report: dict[str, Any], others: list[str]) -> str:
             f"{row['mean_length']:6.1f} {row['episodes']:9,}"
         )
     if "products" in report:
-        lines.append(
-            f"Mean over {len(report['products'])} products: {report['success_rate_over_products']:.1%}"
-        )
+        lines.append(f"Mean over {len(report['products'])} products: {report['success_rate_over_products']:.1%}")
     lines.append(
-        "Endings: "
-        + ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in report["outcomes"].items())
+        "Endings: " + ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in report["outcomes"].items())
     )
     return "\n".join(lines)

@@ -29,9 +29,7 @@ def seed(text: str) -> int:
 
 def add_task_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--env", choices=ENV_IDS)
-    parser.add_argument(
-        "--designs", metavar="FILE", help="a design file, or a bundled name such as code or login:3"
-    )
+    parser.add_argument("--designs", metavar="FILE", help="a design file, or a bundled name such as code or login:3")
     parser.add_argument("--catalog", metavar="FILE", help="a catalogue")
     parser.add_argument("--seed", type=seed, default=0)
 

@@ -16,9 +16,7 @@ _MODES = ("text", "text_rich", "react", "verifier")
 def add_commands(commands: Any) -> None:
     play = add_command(commands, "play", _play, "play an episode in the terminal")
     add_task_options(play)
-    play.add_argument(
-        "--instruction", metavar="TEXT", help="what to shop for (default: one of the catalogue's goals)"
-    )
+    play.add_argument("--instruction", metavar="TEXT", help="what to shop for (default: one of the catalogue's goals)")
 
     demos = add_command(commands, "demos", _demos, "write the verifier agent's episodes as JSON Lines")
     demos.add_argument("--out", metavar="FILE", default="demos.jsonl", help="default: demos.jsonl")
@@ -44,13 +42,9 @@ def _play(options: argparse.Namespace) -> None:
         env = FormTextEnv(seed=options.seed, designs=options.designs)
     else:
         checkout = (options.designs or True) if env_id == CHECKOUT else False
-        env = WebAgentTextEnv(
-            "verifier", options.catalog, reward="verifier", checkout=checkout, seed=options.seed
-        )
+        env = WebAgentTextEnv("verifier", options.catalog, reward="verifier", checkout=checkout, seed=options.seed)
         env.reset(instruction_text=options.instruction)
-    print(
-        f"Actions: search[keywords], click[value], type[element][field]. Type quit to leave.\n\n{env.observation}"
-    )
+    print(f"Actions: search[keywords], click[value], type[element][field]. Type quit to leave.\n\n{env.observation}")
     total, done = 0.0, False
     while not done:
         try:
@@ -84,5 +78,6 @@ def _demos(options: argparse.Namespace) -> None:
             count, successes = count + 1, successes + record["success"]
             full_scores += record["webshop_score"] > 1 - 1e-9
     print(
-        f"{path}: {count:,} episodes; {successes / count:.1%} successes; {full_scores / count:.1%} with WebShop's full score"
+        f"{path}: {count:,} episodes; {successes / count:.1%} successes; "
+        f"{full_scores / count:.1%} with WebShop's full score"
     )

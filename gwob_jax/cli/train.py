@@ -16,9 +16,7 @@ from gwob_jax.train.settings import BY_ENV, FIELDS, clean_settings, kind_of, mak
 def add_commands(commands: Any) -> None:
     parser = add_command(commands, "train", _train, "train a policy with PPO")
     parser.add_argument("--out", metavar="DIR", help="the run's folder (default: a new one in runs/)")
-    parser.add_argument(
-        "--resume", action="store_true", help="continue the run in --out, or start it if there is none"
-    )
+    parser.add_argument("--resume", action="store_true", help="continue the run in --out, or start it if there is none")
     parser.add_argument("--config", metavar="FILE", help="settings as JSON, TOML or YAML; flags override it")
     for name, field in FIELDS.items():
         by_env = {env: values.get(name, field.default) for env, values in BY_ENV.items()}
@@ -30,9 +28,7 @@ def add_commands(commands: Any) -> None:
         about = field.metadata["help"] + (
             f": {', '.join(field.metadata['choices'])}" if "choices" in field.metadata else ""
         )
-        how: dict[str, Any] = (
-            {"action": argparse.BooleanOptionalAction} if kind_of(name) is bool else {"metavar": "X"}
-        )
+        how: dict[str, Any] = {"action": argparse.BooleanOptionalAction} if kind_of(name) is bool else {"metavar": "X"}
         parser.add_argument(
             f"--{name.replace('_', '-')}", help=about + (f" (default: {default})" if default else ""), **how
         )
@@ -40,9 +36,7 @@ def add_commands(commands: Any) -> None:
     hosts.add_argument("--coordinator", metavar="HOST:PORT", help="where process 0 listens")
     hosts.add_argument("--num-processes", type=int, metavar="N")
     hosts.add_argument("--process-id", type=int, metavar="I")
-    hosts.add_argument(
-        "--detect-cluster", action="store_true", help="let JAX find the hosts, as on SLURM or a TPU pod"
-    )
+    hosts.add_argument("--detect-cluster", action="store_true", help="let JAX find the hosts, as on SLURM or a TPU pod")
 
 
 def _given_settings(options: argparse.Namespace) -> dict[str, Any]:
@@ -88,9 +82,7 @@ def _run(options: argparse.Namespace, given: dict[str, Any]) -> int:
 
     run = train_policy(options.out, resume=options.resume, **given)
     if run.stopped_by is not None:
-        print(
-            f"Stopped and saved at step {run.policy.step:,}. Go on with: gwob train --resume --out {run.folder}"
-        )
+        print(f"Stopped and saved at step {run.policy.step:,}. Go on with: gwob train --resume --out {run.folder}")
         return 128 + run.stopped_by
     if jax.process_index() == 0:
         try:
@@ -99,8 +91,6 @@ def _run(options: argparse.Namespace, given: dict[str, Any]) -> int:
             print(f"No held-out score: {error}")
         else:
             for policy, seed in zip(run.policies, range(run.policy.settings.seed, 2**32), strict=False):
-                print(
-                    f"Seed {seed} wins {evaluate(policy, env, params).success_rate:.1%} of 1,000 held-out episodes."
-                )
+                print(f"Seed {seed} wins {evaluate(policy, env, params).success_rate:.1%} of 1,000 held-out episodes.")
         print(f"The run is in {run.folder}. Next: gwob eval {run.folder}")
     return 0

@@ -75,9 +75,7 @@ def _plan_page(
         if block.menu:
             menus.append(Span(*library.add(block.menu)[:2], gate=tables.MENU_OPEN))
     if config.quirks:
-        earlier_ids.update(
-            block.root.id for _, block in blocks if block.root.id and "{p}" not in block.root.id
-        )
+        earlier_ids.update(block.root.id for _, block in blocks if block.root.id and "{p}" not in block.root.id)
     return PagePlan(spans + menus, locks, decoys)
 
 
@@ -169,9 +167,7 @@ def compile_bank(
     def flush() -> None:
         nonlocal written
         if waiting:
-            _write_pages(
-                waiting, library, *jax.tree.map(lambda x: x[written : written + len(waiting)], (pages, locks))
-            )
+            _write_pages(waiting, library, *jax.tree.map(lambda x: x[written : written + len(waiting)], (pages, locks)))
         written += len(waiting)
         waiting.clear()
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from gwob_jax.design.frames import PERSISTENT_NODES
+from gwob_jax.design.shop import TABS
 
 TITLE_ROWS = 6
 
@@ -58,9 +59,7 @@ class Config:
     @property
     def shop_places(self) -> "ShopPlaces":
         assert self.shop is not None
-        return ShopPlaces(
-            0 if self.actionable else PERSISTENT_NODES + 1, self.elements, self.shop.results_per_page
-        )
+        return ShopPlaces(0 if self.actionable else PERSISTENT_NODES + 1, self.elements, self.shop.results_per_page)
 
 
 @dataclass(frozen=True)
@@ -106,11 +105,17 @@ class ShopPlaces:
 
     @property
     def first_tab(self) -> int:
-        return self.buy - 3
+        return self.buy - len(TABS)
 
     @property
     def buy(self) -> int:
         return self.elements - 1
+
+    @property
+    def buttons(self) -> dict[str, int]:
+        """By their names in a shop design's labels."""
+        fixed = {"search": self.box + 1, "home": self.home, "back": self.back, "more": self.more, "buy": self.buy}
+        return fixed | {tab: self.first_tab + i for i, tab in enumerate(TABS)}
 
     @property
     def options(self) -> int:

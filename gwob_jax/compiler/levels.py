@@ -24,8 +24,7 @@ _NAVBAR = NUMBERED.index("navbar")
 _KEYS = sum(bool(block.field and block.field.key) for block in PRIMITIVES.values())
 
 
-@struct.dataclass
-class Level(Pictured):
+class Level(Pictured, struct.PyTreeNode):
     """A design from the 40 primitives, as CoDE writes one. Any values give a site that can be won."""
 
     primitive: Array  # [entries] int8: 1 to 40 in sorted order; anything else adds nothing
@@ -95,9 +94,7 @@ def _document_order(level: Level, page: Array, is_last: Array, recipes: tables.R
     order = jnp.where(present, order, -1)
     order = jnp.where(block == jnp.where(is_last, _LAST_PAGE, _PAGE), 0, order)
     order = jnp.where(block == _FORM, form, order)
-    order = jnp.where(
-        (block == jnp.where(is_last, _PLAIN_SUBMIT, _PLAIN_NEXT)) & ~leads_on.any(), exit, order
-    )
+    order = jnp.where((block == jnp.where(is_last, _PLAIN_SUBMIT, _PLAIN_NEXT)) & ~leads_on.any(), exit, order)
     return jnp.where((block == _MENU) & present[_NAVBAR], menu, order)
 
 
@@ -109,9 +106,7 @@ def level_page(level: Level, page: Array, config: Config, site_tables: Tables) -
     before = present[None, :] & (order[None, :] < order[:, None])  # [block, earlier block]
     start = jnp.where(before, recipes.size[None, :], 0).sum(axis=1)
 
-    headings = np.flatnonzero(
-        [False, *(any(n.is_heading for n, _ in b.root.walk()) for b in PRIMITIVES.values())]
-    )
+    headings = np.flatnonzero([False, *(any(n.is_heading for n, _ in b.root.walk()) for b in PRIMITIVES.values())])
     heading = jnp.zeros(_BLOCKS, jnp.int32)
     nearest = jnp.full(_BLOCKS, -1)
     for block in headings:

@@ -108,12 +108,8 @@ class Library:
 
     def _compile(self, block: Block, dead: bool) -> Compiled:
         config, first = self.config, len(self._nodes)
-        root = (
-            controls.without_choice(block).root if config.quirks and block is PRIMITIVES["cc"] else block.root
-        )
-        shown = [
-            (node, depth) for node, depth in root.walk() if node.name is not None or not config.actionable
-        ]
+        root = controls.without_choice(block).root if config.quirks and block is PRIMITIVES["cc"] else block.root
+        shown = [(node, depth) for node, depth in root.walk() if node.name is not None or not config.actionable]
         radios = [i for i, (node, _) in enumerate(shown) if node.effect == Effect.CHOOSE]
         control = next((i for i, (node, _) in enumerate(shown) if node.effect in CONTROLS), 0)
         options = tuple(self.texts.add(option) for option in (block.field.options if block.field else ()))
@@ -134,17 +130,13 @@ class Library:
                 reach = (control - i, 1, 1)
             look = self.looks.setdefault(self._look(block, node, depth, first=i == 0), len(self.looks))
             choices = self._choices.setdefault(options, len(self._choices))
-            self._nodes.append(
-                (look, shows, self.texts.add(option), effect, effect in _WIRED, reach, choices)
-            )
+            self._nodes.append((look, shows, self.texts.add(option), effect, effect in _WIRED, reach, choices))
             self.origins.append(Origin(block, node))
         limits.check("different elements in one bank", len(self._nodes), _MOST_IDS)
 
         field = self._add_field(block.field) if block.field and block.field.key else 0
         # In the original's conceptual mode a radio never counts, which makes it a decoy.
-        is_decoy = block.field is not None and (
-            not field or bool(radios and config.quirks and config.conceptual)
-        )
+        is_decoy = block.field is not None and (not field or bool(radios and config.quirks and config.conceptual))
         heading = next((node.text for node, _ in shown if node.is_heading and config.actionable), "")
         limits.check("different values and options in one bank", len(self.texts) * bool(options), _MOST_IDS)
         return Compiled(first, len(shown), field, self.labels.add(heading), is_decoy)
@@ -203,9 +195,7 @@ class Library:
         dtypes = (np.uint16, np.uint8, np.uint16, np.uint8, bool, np.int16, np.int32)
         columns = zip(zip(*self._nodes, strict=True), dtypes, strict=True)
         choices = padded(ragged(self._choices, fill=tables.ABSENT), fill=tables.ABSENT)
-        return Nodes(
-            *(padded(np.array(column, dtype), least=512) for column, dtype in columns), choices=choices
-        )  # type: ignore[misc]
+        return Nodes(*(padded(np.array(column, dtype), least=512) for column, dtype in columns), choices=choices)  # type: ignore[misc]
 
     def field_table(self) -> tuple[Fields, np.ndarray]:
         """The fields, and the pool of their values."""

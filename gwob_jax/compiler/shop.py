@@ -51,9 +51,7 @@ def goal_rows(goal: Goal) -> list[Row]:
     if goal.kind:
         rows.append((RowKind.KIND, "kind", goal.kind, ""))
     rows += [(RowKind.ATTRIBUTE, "attribute", attribute, "") for attribute in goal.attributes if attribute]
-    return rows + [
-        (RowKind.OPTION, group or "option", value, group) for group, value in goal.options if value
-    ]
+    return rows + [(RowKind.OPTION, group or "option", value, group) for group, value in goal.options if value]
 
 
 def goal_queries(goal: Goal) -> list[str]:
@@ -134,9 +132,7 @@ class ShopCompiler:
 
         wanted = Requirements(
             kind=column(lambda kind, key, value, group: kind, np.uint8),
-            term=column(
-                lambda kind, key, value, group: 0 if kind == RowKind.PRICE else self.lexicon.add(value)
-            ),
+            term=column(lambda kind, key, value, group: 0 if kind == RowKind.PRICE else self.lexicon.add(value)),
             group=column(lambda kind, key, value, group: self.lexicon.add(group)),
             budget=np.array([goal.budget_cents or 0 for goal in goals], np.int32),
         )
@@ -181,9 +177,7 @@ class ShopCompiler:
         )
         self._known_terms = len(self.lexicon.ids)
         self._listings = self._listings or self._print(buttons, width)
-        title_terms = ragged(
-            [fact >> tables.PLACE_BITS for fact in row if fact & _PRINTED[0]] for row in facts
-        )
+        title_terms = ragged([fact >> tables.PLACE_BITS for fact in row if fact & _PRINTED[0]] for row in facts)
         return jax.tree.map(padded, offers), self._listings.replace(title_terms=padded(title_terms))
 
     def _print(self, buttons: list[list[tuple[str, str]]], width: int) -> Listings:
@@ -199,16 +193,12 @@ class ShopCompiler:
         titles = [rows_of([product.title], TITLE_ROWS) or [tables.EMPTY] for product in products]
         self.clipped_texts += sum(places.card_rows < len(title) for title in titles)
         prices = [library.texts.add(product.price) for product in products]
-        options = ragged(
-            ([library.texts.add(value) for _, value in row] for row in buttons), width, tables.ABSENT
-        )
+        options = ragged(([library.texts.add(value) for _, value in row] for row in buttons), width, tables.ABSENT)
         headings = ragged(([library.labels.add(group) for group, _ in row] for row in buttons), width)
         tabs = [rows_of(texts, places.text_rows) for product in products for texts in tab_texts(product)]
         lengths = np.array([len(rows) for rows in tabs], np.int32)
         listings = Listings(
-            printed=np.column_stack(
-                [ragged(titles, TITLE_ROWS, tables.ABSENT), np.array(prices, np.int32), options]
-            ),
+            printed=np.column_stack([ragged(titles, TITLE_ROWS, tables.ABSENT), np.array(prices, np.int32), options]),
             title_terms=None,
             option_heading=headings.astype(np.uint16),
             tab_start=(np.cumsum(lengths, dtype=np.int32) - lengths).reshape(-1, len(TABS)),

@@ -51,8 +51,7 @@ class Place(IntFlag):
 PLACE_BITS = 5
 
 
-@struct.dataclass
-class Words:
+class Words(struct.PyTreeNode):
     """Labels are the few strings of the site itself. Texts are values and what products say."""
 
     labels: Array  # [labels, K] int32 word ids
@@ -61,8 +60,7 @@ class Words:
     hashes: Array  # [vocabulary] uint32
 
 
-@struct.dataclass
-class Looks:
+class Looks(struct.PyTreeNode):
     """All that can be seen of a node. Nodes that look the same share a look; 0 is padding."""
 
     labels: Array  # [L, 4] uint16: tag, text, placeholder, classes
@@ -80,8 +78,7 @@ class Looks:
     in_form: Array  # [L] bool
 
 
-@struct.dataclass
-class Nodes:
+class Nodes(struct.PyTreeNode):
     """What each node does. Node 0 is padding."""
 
     look: Array  # [N] uint16
@@ -98,8 +95,7 @@ def halves(high: Array, low: Array) -> Array:
     return high.astype(np.uint32) << 16 | low.astype(np.uint32)
 
 
-@struct.dataclass
-class Page:
+class Page(struct.PyTreeNode):
     """One element or one page, or with a leading axis all the pages of a bank.
 
     A gather costs the same whatever its dtype, so what every observation needs is packed in two words.
@@ -148,8 +144,7 @@ class Page:
 POOL_SIZE_BITS = 10
 
 
-@struct.dataclass
-class Fields:
+class Fields(struct.PyTreeNode):
     """Profile fields: all that a library knows, where 0 is none and 1 the dummy, or those of a site's rows."""
 
     about: Array  # [fields] uint32: key and initial
@@ -164,8 +159,7 @@ class Fields:
         return (self.about & 0xFFFF).astype(np.int32)
 
 
-@struct.dataclass
-class Site:
+class Site(struct.PyTreeNode):
     """One site, or with a leading axis those of a bank."""
 
     first_page: Array  # [] int32
@@ -174,8 +168,7 @@ class Site:
     rows: Fields  # [R]
 
 
-@struct.dataclass
-class Recipes:
+class Recipes(struct.PyTreeNode):
     """What compiling on the device needs to know of the 41 numbered primitives and the frames after them."""
 
     first_node: Array  # [blocks] int32
@@ -187,8 +180,7 @@ class Recipes:
     heading: Array  # [blocks] int32 label
 
 
-@struct.dataclass
-class Requirements:
+class Requirements(struct.PyTreeNode):
     """What a shopper asks for, as the verifier reads it."""
 
     kind: Array  # [G] uint8 RowKind
@@ -197,8 +189,7 @@ class Requirements:
     budget: Array  # [] int32 cents
 
 
-@struct.dataclass
-class Offer:
+class Offer(struct.PyTreeNode):
     """A product as the verifier reads it, or with a leading axis all of them."""
 
     cents: Array  # [] int32
@@ -207,8 +198,7 @@ class Offer:
     option_group: Array  # [O] int32 phrase
 
 
-@struct.dataclass
-class Listings:
+class Listings(struct.PyTreeNode):
     """What the products' pages print."""
 
     printed: Array  # [P, TITLE_ROWS + 1 + O] int32 texts: title, price and options; ABSENT where unused
@@ -219,8 +209,7 @@ class Listings:
     lines: Array  # [rows] int32 texts
 
 
-@struct.dataclass
-class Task:
+class Task(struct.PyTreeNode):
     """One goal, or with a leading axis all of them."""
 
     wanted: Requirements
@@ -231,8 +220,7 @@ class Task:
     goal: Array  # [] int32 by which the host finds the instruction
 
 
-@struct.dataclass
-class Shop:
+class Shop(struct.PyTreeNode):
     offers: Offer
     listings: Listings
     tasks: Task
@@ -240,8 +228,7 @@ class Shop:
     results: Array  # [queries, max_results] int32 products, ABSENT where unused
 
 
-@struct.dataclass
-class Tables:
+class Tables(struct.PyTreeNode):
     words: Words
     looks: Looks
     nodes: Nodes

@@ -31,9 +31,7 @@ def parse_primitives(definitions: Any) -> dict[str, tuple[Block, dict[str, Any]]
         for name, definition in fields_of(definitions).items():
             with located(brief(name)):
                 if name in NUMBERED or name in SPELLINGS or not re.fullmatch(r"[^\W\d][\w.]{0,99}", name):
-                    raise InputError(
-                        "needs a name of its own, of letters, digits and _, that starts with a letter"
-                    )
+                    raise InputError("needs a name of its own, of letters, digits and _, that starts with a letter")
                 clean = _clean(definition)
                 parsed[name] = _build(name, **clean | {"values": tuple(clean.get("values", ()))}), clean
     return parsed

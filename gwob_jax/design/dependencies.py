@@ -86,13 +86,11 @@ def _refuse_unwinnable(design: Design) -> None:
         if all(design.needs(name, page) - reached for name in exits):
             missing = min(design.needs(exits[-1], page) - reached)
             raise InputError(
-                f"cannot be won: {exits[-1]!r} on page {page} waits for {missing!r}, "
-                "which cannot be visited by then"
+                f"cannot be won: {exits[-1]!r} on page {page} waits for {missing!r}, which cannot be visited by then"
             )
     filled = {field.key for name in reached if (field := design.block(name).field)}
     for name, block in design.blocks():
         if block.field and block.field.key and block.field.key not in filled:
             raise InputError(
-                f"cannot be won: {name!r} appears after {design.shown_after[name]!r}, "
-                "which cannot be visited by then"
+                f"cannot be won: {name!r} appears after {design.shown_after[name]!r}, which cannot be visited by then"
             )

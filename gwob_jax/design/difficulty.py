@@ -16,7 +16,6 @@ def measure(design: Design) -> Difficulty:
     fields = len(design.fields())
     traps = sum(design.block(name).traps for page in design.pages for name in page)
     decoys_to_visit = sum(
-        field is not None and field.key is None
-        for field in (design.block(name).field for name in design.triggers())
+        field is not None and field.key is None for field in (design.block(name).field for name in design.triggers())
     )
     return Difficulty(len(design.pages), fields, traps, fields + decoys_to_visit + len(design.pages))

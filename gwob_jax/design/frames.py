@@ -19,20 +19,14 @@ _FULL_WIDTH: Box = (0, 0, PAGE_WIDTH, 0)
 
 
 def _page_frame(classes: str) -> Block:
-    page = Node(
-        "div", classes, _FULL_WIDTH, id="page{p}", narrowing=STRETCH, effect=Effect.CLICK, anchor=Anchor.PAGE
-    )
+    page = Node("div", classes, _FULL_WIDTH, id="page{p}", narrowing=STRETCH, effect=Effect.CLICK, anchor=Anchor.PAGE)
     area = Node("div", "", _FULL_WIDTH, (page,), id="area", narrowing=STRETCH, anchor=Anchor.PAGE)
     wrap = Node("div", "", (0, 0, PAGE_WIDTH, WINDOW_HEIGHT), (area,), id="wrap", anchor=Anchor.WINDOW)
-    return Block(
-        Node("body", "", (0, 0, BODY_WIDTH, WINDOW_HEIGHT), (wrap,), anchor=Anchor.WINDOW), in_form=False
-    )
+    return Block(Node("body", "", (0, 0, BODY_WIDTH, WINDOW_HEIGHT), (wrap,), anchor=Anchor.WINDOW), in_form=False)
 
 
 def _form_frame() -> Block:
-    node = Node(
-        "div", "", (15, 0, 345, 0), id="mainform", narrowing=STRETCH, effect=Effect.CLICK, anchor=Anchor.FORM
-    )
+    node = Node("div", "", (15, 0, 345, 0), id="mainform", narrowing=STRETCH, effect=Effect.CLICK, anchor=Anchor.FORM)
     for classes in ("col-md-12 order-md-1", "row", "container"):
         node = Node("div", classes, _FULL_WIDTH, (node,), narrowing=STRETCH, anchor=Anchor.CONTAINER)
     return Block(node, in_form=False)

@@ -58,9 +58,7 @@ _CHECKOUT_PAGES = (  # header, fields that are always asked, fields that may be
 def checkout_site(rng: random.Random) -> Design:
     """Login, address and payment, each on a page."""
     pages = []
-    for (header, always, maybe), button in zip(
-        _CHECKOUT_PAGES, ("next_login", "next_checkout", "submit"), strict=True
-    ):
+    for (header, always, maybe), button in zip(_CHECKOUT_PAGES, ("next_login", "next_checkout", "submit"), strict=True):
         fields = always + rng.sample(maybe, rng.randint(0, len(maybe)))
         rng.shuffle(fields)
         traps = rng.sample(["navbar", "footer1", "cart", "forgotpassowrd"], rng.randint(0, 2))

@@ -54,9 +54,7 @@ class _Builder:
         *seen, kept = enumerate(wordings.split("|"))
         return kept if self.held_out and self.rng.random() < 0.5 else self.rng.choice(seen)
 
-    def field(
-        self, concept: str, about: Concept, wording: tuple[int, str] | None = None, section: str = ""
-    ) -> str:
+    def field(self, concept: str, about: Concept, wording: tuple[int, str] | None = None, section: str = "") -> str:
         kind, pool, labels, keys = about
         (i, label), (j, key) = wording or self.wording(labels), self.wording(keys)
         name = f"{section}_{concept}_{i}{j}".lstrip("_")
@@ -76,9 +74,7 @@ class _Builder:
         for section in self.rng.sample(list(_SECTIONS), 2):
             i, title = self.wording(_SECTIONS[section])
             names.append(self.plain(f"{section}_title_{i}", "heading", title))
-            names += [
-                self.field(concept, _ADDRESS[concept], label, section) for concept, label in labels.items()
-            ]
+            names += [self.field(concept, _ADDRESS[concept], label, section) for concept, label in labels.items()]
         return names
 
 

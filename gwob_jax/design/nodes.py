@@ -135,9 +135,7 @@ RIGHT: Box = (-SCROLLBAR_WIDTH, 0, 0, 0)
 CENTRE: Box = (-SCROLLBAR_WIDTH / 2, 0, 0, 0)
 
 
-def group(
-    id: str, classes: str, box: Box, *children: Node, tag: str = "div", narrowing: Box = STRETCH
-) -> Node:
+def group(id: str, classes: str, box: Box, *children: Node, tag: str = "div", narrowing: Box = STRETCH) -> Node:
     """A wrapper. One with an id can be clicked, to no purpose."""
     effect = Effect.CLICK if id else Effect.NONE
     return Node(tag, classes, box, children, id=id, narrowing=narrowing, effect=effect)

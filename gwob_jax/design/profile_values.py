@@ -15,8 +15,7 @@ LAST_NAMES = _listed(
 FULL_NAMES = tuple(f"{first} {last}" for first, last in zip(FIRST_NAMES, reversed(LAST_NAMES), strict=True))
 USERNAMES = tuple(f"{name.lower()}@example.com" for name in FIRST_NAMES)
 PASSWORDS = tuple(
-    f"{word}{17 + 9 * i}"
-    for i, word in enumerate(_listed("otter, maple, comet, flint, dune, fern, opal, reed"))
+    f"{word}{17 + 9 * i}" for i, word in enumerate(_listed("otter, maple, comet, flint, dune, fern, opal, reed"))
 )
 CAPTCHAS = _listed("xK4pQ, mW7zr, Tb2nV, hJ9cd, Rq5Ly, fN3sG, vD8wa, Zu6eH")
 STREETS = tuple(
@@ -26,9 +25,7 @@ STREETS = tuple(
     )
 )
 APARTMENTS = _listed("2A, 3C, 7B, 11F, 14D, 204, 518, 1207")
-CITIES = _listed(
-    "Albany, Boston, Chicago, Denver, El Paso, Fresno, Houston, Madison, Oakland, Portland, Reno"
-)
+CITIES = _listed("Albany, Boston, Chicago, Denver, El Paso, Fresno, Houston, Madison, Oakland, Portland, Reno")
 POSTAL_CODES = _listed("02139, 10027, 12207, 53703, 60614, 77002, 80205, 89501, 93721, 94607, 97209")
 CARD_NUMBERS = tuple(f"0000 {1111 * i} {1000 + 731 * i} {9000 - 617 * i}" for i in range(1, 9))
 CARD_YEARS = tuple(str(year) for year in range(2027, 2035))

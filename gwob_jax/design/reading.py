@@ -119,9 +119,7 @@ def _parse_site(record: Any, shared: Own, source: str) -> Design:
         pages = _pages(fields, own)
         used = {name: own[name] for page in pages for name in page if name in own} if own else {}
         custom = {name: block for name, (block, _) in used.items()}
-        design = Design(
-            pages, name, custom, {name: clean for name, (_, clean) in used.items()}, source=source
-        )
+        design = Design(pages, name, custom, {name: clean for name, (_, clean) in used.items()}, source=source)
         if custom:
             _refuse_clashing_keys(design)
         return with_dependencies(design, fields["dependencies"]) if "dependencies" in fields else design

@@ -78,11 +78,9 @@ def shop_blocks(design: ShopDesign) -> dict[str, Block]:
         name: block("button", "btn", 31, effects.get(name, Effect.READ), text=design.labels[name], id=name)
         for name in _BUTTONS
     }
-    shown = {"shows": Shows.TEXT}
+    shown: dict[str, Any] = {"shows": Shows.TEXT}
     return blocks | {
-        "box": block(
-            "input_text", "form-control", 38, Effect.SEARCH, id="box", placeholder=design.labels["search"]
-        ),
+        "box": block("input_text", "form-control", 38, Effect.SEARCH, id="box", placeholder=design.labels["search"]),
         "result": block("a", "product-link", 21, Effect.OPEN, **shown),
         "title": block("h4", "title", 21, **shown),
         "price": block("span", "price", 21, **shown),

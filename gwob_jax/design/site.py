@@ -50,9 +50,7 @@ class Design(Pictured):
 
     def fields(self) -> dict[str, Field]:
         """What the profile asks for, sorted by key."""
-        asked = {
-            block.field.key: block.field for _, block in self.blocks() if block.field and block.field.key
-        }
+        asked = {block.field.key: block.field for _, block in self.blocks() if block.field and block.field.key}
         return dict(sorted(asked.items()))
 
     def triggers(self) -> list[str]:
@@ -70,7 +68,8 @@ class Design(Pictured):
     def layout(self, page: int) -> PageLayout:
         """Widgets first, then the form, which ends with the page's latest exit button."""
         effect = self.exit_effect(page)
-        top, form, latest = [], [], None
+        top, form = layout = PageLayout([], [])
+        latest = None
         for name in self.pages[page]:
             block = self.block(name)
             if _exit_of(block) == effect:
@@ -78,7 +77,7 @@ class Design(Pictured):
             (form if block.in_form else top).append((name, block))
         plain = frames.PLAIN_SUBMIT if effect == Effect.FINISH else frames.PLAIN_NEXT
         form.append(("", plain) if latest is None else form.pop(latest))
-        return PageLayout(top, form)
+        return layout
 
     def to_json(self) -> dict[str, Any]:
         """The design as a design file holds it."""
@@ -90,9 +89,7 @@ class Design(Pictured):
             record["primitives"] = dict(self.definitions)
         dependencies: list[dict[str, Any]] = [{"show": a, "after": b} for a, b in self.shown_after.items()]
         for button, after, page in self.locks:
-            dependencies.append(
-                {"enable": button, "after": list(after)} | ({} if page is None else {"page": page})
-            )
+            dependencies.append({"enable": button, "after": list(after)} | ({} if page is None else {"page": page}))
         if dependencies:
             record["dependencies"] = dependencies
         return record

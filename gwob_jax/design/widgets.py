@@ -101,9 +101,7 @@ def deck() -> Block:
                   Node("small", "text-muted", (36, top + 340.38, 62.59, 12), text=stars)),
         )  # fmt: skip
         row = (0, top, 360, height)
-        return fixed(
-            "", "row", row, fixed("", "col", row, fixed("", "card h-100", (15, top, 330, height), *parts))
-        )
+        return fixed("", "row", row, fixed("", "col", row, fixed("", "card h-100", (15, top, 330, height), *parts)))
 
     return Block(fixed("", "container-fluid", (0, 0, 360, 4 * height), *map(card, range(4))), in_form=False)
 
@@ -119,13 +117,9 @@ def cart() -> Block:
             Node("small", "text-muted", (22, top + 37.18, 127.48, 12), text="Description of the product"),
             narrowing=_FIXED,
         )  # fmt: skip
-        remove = trap(
-            f"actionable_cart_p{{p}}_i{i}", "Remove", (285.86, top + 36, 52.14, 16), narrowing=RIGHT
-        )
+        remove = trap(f"actionable_cart_p{{p}}_i{i}", "Remove", (285.86, top + 36, 52.14, 16), narrowing=RIGHT)
         side_box = (285.86, top + 13, 52.14, 42)
-        side = group(
-            f"group_cart_p{{p}}_i{2 * i + 1}", "text-muted", side_box, remove, tag="span", narrowing=RIGHT
-        )
+        side = group(f"group_cart_p{{p}}_i{2 * i + 1}", "text-muted", side_box, remove, tag="span", narrowing=RIGHT)
         classes = f"{line_classes} lh-condensed"
         return group(f"group_cart_p{{p}}_i{2 * i}", classes, (1, top, 358, 68), about, side, tag="li")
 
@@ -160,9 +154,7 @@ def cart() -> Block:
         narrowing=_FIXED,
     )  # fmt: skip
     listing = group("", "list-group mb-3 col-md-12 card-text", (1, 45.8, 373, 248), *lines, total, tag="ul")
-    inner = group(
-        "", "", (16, 1, 343, 364.8), group("", "row", (1, 1, 373, 364.8), title, listing, promotion)
-    )
+    inner = group("", "", (16, 1, 343, 364.8), group("", "row", (1, 1, 373, 364.8), title, listing, promotion))
     root = group("", "col-md-12 mb-4 card h-100", (0, 0, 375, 366.8), inner)
     return Block(root, in_form=False, margins=(0, 24), field=Field(None))
 

@@ -34,9 +34,7 @@ def computed_once(*scalars: Array) -> tuple[Array, ...]:
     optimization barriers before it does. It never copies a reduction.
     """
     first = jnp.arange(2) == 0
-    return tuple(
-        jnp.where(first, x.astype(jnp.int32), 0).sum(dtype=jnp.int32).astype(x.dtype) for x in scalars
-    )
+    return tuple(jnp.where(first, x.astype(jnp.int32), 0).sum(dtype=jnp.int32).astype(x.dtype) for x in scalars)
 
 
 def first_true(mask: Array) -> Array:

@@ -39,9 +39,7 @@ def densify(config: Config, compact: Observation, site_tables: Tables) -> Observ
         "dom_attribute_mask": _as_float(elements > 0),
         "dom_elements_mask": _as_float(shown),
         "dom_profile_joint_mask": _as_float(compact["row_mask"][:, None] & shown[None, :]),
-        "dom_features": jnp.concatenate(
-            [_as_float(jnp.stack(marks, axis=1)), boxes / extent[None, :]], axis=1
-        ),
+        "dom_features": jnp.concatenate([_as_float(jnp.stack(marks, axis=1)), boxes / extent[None, :]], axis=1),
         "time_step": compact["time_step"],
     }
     if config.shop is None:

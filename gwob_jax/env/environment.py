@@ -1,11 +1,10 @@
-"""The gymnax interface over the rules."""
+"""An env as pure functions over the rules."""
 
 import functools
 from collections.abc import Mapping
 from typing import Any
 
 import jax
-from gymnax.environments import environment, spaces
 
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.levels import Level, check_levels_fit
@@ -15,8 +14,8 @@ from gwob_jax.env.arrays import computed_once, select
 from gwob_jax.env.dense import densify
 from gwob_jax.env.observation import Observation, action_mask, observe
 from gwob_jax.env.reset import initial_state
-from gwob_jax.env.spaces import Bounds, Box, observation_bounds
-from gwob_jax.env.state import Outcome, Params, State
+from gwob_jax.env.spaces import Bounds, observation_bounds
+from gwob_jax.env.state import Params, State
 from gwob_jax.env.transition import transition
 from gwob_jax.env.world import ShopWorld, World
 from gwob_jax.errors import InputError
@@ -60,7 +59,7 @@ _random_action = _jit(expert.random_action)
 _densify = _jit(densify)
 
 
-class WebEnv(environment.Environment[State, Params]):
+class WebEnv:
     """Forms-v0, Shop-v0 and Checkout-v0. Build one with `gwob_jax.make`.
 
     Observation: a dict of [E] arrays for the page's elements and [R] arrays for the requirement rows.
@@ -101,8 +100,6 @@ class WebEnv(environment.Environment[State, Params]):
     def reset(self, key: Array, params: Params | None = None) -> tuple[Observation, State]:
         return _reset(self.config, key, self._or_default(params))
 
-    reset_env = reset
-
     def reset_to(
         self,
         key: Array,
@@ -125,18 +122,12 @@ class WebEnv(environment.Environment[State, Params]):
         if isinstance(profile, Mapping):
             if site is None:
                 raise InputError("a profile needs its site")
-            if unknown := [
-                v for v in profile.values() if isinstance(v, str) and v not in self.world.library.texts.ids
-            ]:
-                raise InputError(
-                    f"params do not hold the value {unknown[0]!r}; add it with world.encode_profile"
-                )
+            if unknown := [v for v in profile.values() if isinstance(v, str) and v not in self.world.library.texts.ids]:
+                raise InputError(f"params do not hold the value {unknown[0]!r}; add it with world.encode_profile")
             profile = self.world.encode_profile(self.world.designs[int(site)], profile)
         return _reset(self.config, key, params, site, goal, profile)
 
-    def reset_to_level(
-        self, key: Array, level: Level, params: Params | None = None
-    ) -> tuple[Observation, State]:
+    def reset_to_level(self, key: Array, level: Level, params: Params | None = None) -> tuple[Observation, State]:
         """Start on a design that is compiled on the device. Auto-reset then replays that level."""
         check_levels_fit(self.config)
         return _reset(self.config, key, self._or_default(params), level)
@@ -145,23 +136,12 @@ class WebEnv(environment.Environment[State, Params]):
         """One step. When the episode ends, the observation and state are already the next episode's."""
         return _step(self.config, key, state, action, self._or_default(params))
 
-    def step_without_reset(
-        self, key: Array, state: State, action: Array, params: Params | None = None
-    ) -> Step:
+    def step_without_reset(self, key: Array, state: State, action: Array, params: Params | None = None) -> Step:
         """Like `step`, but an ended episode stays ended. The rules draw nothing, so `key` is unused."""
         return _step_without_reset(self.config, state, action, self._or_default(params))
 
-    def step_env(
-        self, key: Array, state: State, action: Array, params: Params
-    ) -> tuple[Observation, State, Array, Array, dict[str, Any]]:
-        observation, state, reward, terminated, _, info = self.step_without_reset(key, state, action, params)
-        return observation, state, reward, terminated, info
-
     def get_obs(self, state: State, params: Params | None = None, key: Array | None = None) -> Observation:
         return _observe(self.config, state, self._or_default(params))
-
-    def is_terminated(self, state: State, params: Params) -> Array:
-        return state.outcome != Outcome.RUNNING
 
     def expert_action(self, state: State, params: Params | None = None) -> Array:
         """A winning action. This is an oracle: it sees the state, so it is no baseline for a policy."""
@@ -178,13 +158,7 @@ class WebEnv(environment.Environment[State, Params]):
     def dense_observation(self, compact: Observation, params: Params | None = None) -> Observation:
         return _densify(self.config, compact, self._or_default(params).tables)
 
-    def action_space(self, params: Params | None = None) -> spaces.Discrete:
-        return spaces.Discrete(self.num_actions)
-
     def observation_bounds(self, params: Params | None = None) -> dict[str, Bounds]:
         params = Params(tables=self.world.host_tables) if params is None else params  # this starts no backend
         shapes, _ = jax.eval_shape(lambda params: self.reset(jax.random.key(0), params), params)
         return observation_bounds(shapes, params.tables)
-
-    def observation_space(self, params: Params | None = None) -> spaces.Dict:
-        return spaces.Dict({name: Box(bounds) for name, bounds in self.observation_bounds(params).items()})

@@ -18,9 +18,7 @@ from gwob_jax.env.verifier import Advice, field_rows, judge_product
 def _on_form(config: Config, state: State, params: Params) -> tuple[Array, Array]:
     """Fill the first field that is wrong or unvisited, and leave the page when there is none."""
     page = current_page(config, state, params)
-    effect = jnp.where(
-        is_shown(page, state), take(params.tables.nodes.effect, page.node), jnp.uint8(Effect.NONE)
-    )
+    effect = jnp.where(is_shown(page, state), take(params.tables.nodes.effect, page.node), jnp.uint8(Effect.NONE))
     site, cells = current_site(config, state, params), state.cells[: config.rows]
     wrong = (text_in(cells, site.rows.initial) != state.wanted) & (not config.conceptual)
     to_fill = field_rows(config, site) & (wrong | ~is_visited(cells))

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gwob_jax import limits
 from gwob_jax.catalog.reading import load_catalog
@@ -18,6 +18,9 @@ from gwob_jax.env.world import ShopWorld, World
 from gwob_jax.errors import InputError, unknown
 from gwob_jax.files.values import as_bool, as_float, as_int
 from gwob_jax.ids import CHECKOUT, ENV_IDS, FORMS, SHOP, SHOP_GAMMA
+
+if TYPE_CHECKING:
+    from gwob_jax.env.gymnax_env import GymnaxEnv
 
 ORIGINAL_ELEMENTS = 250
 
@@ -45,9 +48,12 @@ _OPTIONS = {
 }
 
 
-def make(env_id: str, **options: Any) -> tuple[WebEnv, Params]:
-    """An env and its parameters. docs/environments.md lists the options."""
-    env = make_env(env_id, **options)
+def make(env_id: str, **options: Any) -> tuple["GymnaxEnv", Params]:
+    """A gymnax env and its parameters. docs/environments.md lists the options."""
+    plain = make_env(env_id, **options)
+    from gwob_jax.env.gymnax_env import GymnaxEnv
+
+    env = GymnaxEnv(env_id, plain.world, plain.settings)
     return env, env.default_params
 
 
@@ -64,9 +70,7 @@ def make_env(env_id: str, **options: Any) -> WebEnv:
         shop_design.max_results,
     )
     config = config_for(env_id, options, sizes)
-    designs = (
-        _designs(options, "checkout-heldout" if split == "test" else "checkout") if env_id == CHECKOUT else []
-    )
+    designs = _designs(options, "checkout-heldout" if split == "test" else "checkout") if env_id == CHECKOUT else []
     catalog = load_catalog(
         options.get("catalog"),
         seed=as_int(options.get("seed", 0), "seed"),
@@ -143,6 +147,4 @@ def sizes_to_fit(designs: list[Design], actionable: bool = True) -> dict[str, in
     library = Library(Config(actionable=actionable))
     needed = [sizes_needed(design, library) for design in designs]
     defaults = (Config.elements if actionable else ORIGINAL_ELEMENTS, Config.fields, Config.decoys)
-    return dict(
-        zip(("max_elements", "max_fields", "max_decoys"), map(max, defaults, defaults, *needed), strict=True)
-    )
+    return dict(zip(("max_elements", "max_fields", "max_decoys"), map(max, defaults, defaults, *needed), strict=True))

@@ -47,9 +47,7 @@ def works(config: Config, state: State, params: Params, effect: Array, cell: Arr
     return (effect == Effect.NEXT) & unlocked & ~is_last, (effect == Effect.FINISH) & unlocked & is_last
 
 
-def _new_content(
-    config: Config, aim: Aim, old: Array, value: Array, params: Params
-) -> tuple[Array, Array, Array]:
+def _new_content(config: Config, aim: Aim, old: Array, value: Array, params: Params) -> tuple[Array, Array, Array]:
     """What the control holds next; whether an input was clicked; and which option of its group that was."""
     nodes, effect = params.tables.nodes, aim.effect
     traits = take(params.tables.words.traits, value)
@@ -58,9 +56,7 @@ def _new_content(
     is_option = choice < len(choices)
     toggles = (effect == Effect.FOCUS_TOGGLE) | ((effect == Effect.TOGGLE) & (traits & Trait.TRUTHY > 0))
     chooses = (effect == Effect.CHOOSE) & is_option
-    fits = jnp.where(
-        effect == Effect.FILL_NUMBER, traits & Trait.NUMBER > 0, (effect != Effect.PICK) | is_option
-    )
+    fits = jnp.where(effect == Effect.FILL_NUMBER, traits & Trait.NUMBER > 0, (effect != Effect.PICK) | is_option)
     types = is_one_of(effect, Effect.FILL, Effect.FILL_NUMBER, Effect.PICK) & (not config.conceptual)
 
     new = jnp.where(types | chooses, jnp.where(fits, value, tables.EMPTY), old)
@@ -81,9 +77,7 @@ def act_on_form(config: Config, state: State, aim: Aim, value: Array, params: Pa
     old_cell = take(state.cells, target.cell)
     old = text_in(old_cell, jnp.where(target.shows == Shows.VALUE, target.option, tables.EMPTY))
     new, clicks_input, choice = _new_content(config, aim, old, value, params)
-    is_written = (new != old) | (
-        (effect == Effect.PICK) & (not config.conceptual)
-    )  # a select may hide its first value
+    is_written = (new != old) | ((effect == Effect.PICK) & (not config.conceptual))  # a select may hide its first value
     new_cell = jnp.where(is_written, cell_of(new, is_visited(old_cell)), old_cell) | is_control
 
     # A radio reaches its whole group, and a label its input.
@@ -115,9 +109,7 @@ def act_on_form(config: Config, state: State, aim: Aim, value: Array, params: Pa
     marks = jnp.where(index == element, new_marks, state.marks) | flag(index == clicked, Flag.TAMPERED)
     if config.quirks:
         place = index - (element + offset)
-        in_group = (
-            (effect == Effect.CHOOSE) & (place >= 0) & (place < spacing * count) & (place % spacing == 0)
-        )
+        in_group = (effect == Effect.CHOOSE) & (place >= 0) & (place < spacing * count) & (place % spacing == 0)
         marks |= flag(in_group, Flag.VISITED)
     if not config.actionable:  # only this view has labels and the menu's wrappers
         focused = (marks & ~jnp.uint8(Flag.FOCUSED)) | flag(index == clicked, Flag.FOCUSED)

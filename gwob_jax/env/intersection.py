@@ -12,9 +12,7 @@ _IGNORED = np.array([word_hash(word) for word in (*",()[]{}", "none")], np.uint3
 
 def _as_set(tokens: Array, words: Words) -> Array:
     """[..., K] word ids, with 0 in place of repeats and of the ignored words."""
-    earlier = np.tri(tokens.shape[-1], k=-1, dtype=bool).reshape(
-        *[1] * (tokens.ndim - 1), tokens.shape[-1], -1
-    )
+    earlier = np.tri(tokens.shape[-1], k=-1, dtype=bool).reshape(*[1] * (tokens.ndim - 1), tokens.shape[-1], -1)
     repeated = ((tokens[..., :, None] == tokens[..., None, :]) & earlier).any(axis=-1)
     return jnp.where(repeated | jnp.isin(words.hashes[tokens], _IGNORED), 0, tokens)
 
@@ -33,7 +31,5 @@ def profile_intersection(dense: Observation, words: Words) -> Observation:
     return {
         "dom_profile_intersection": tokens,
         "dom_profile_intersection_mask": (tokens > 0).astype(jnp.float32),
-        "dom_profile_jaccard_sim": jnp.stack([shared / jnp.maximum(n, 1) for n in wholes], axis=-1).astype(
-            jnp.float32
-        ),
+        "dom_profile_jaccard_sim": jnp.stack([shared / jnp.maximum(n, 1) for n in wholes], axis=-1).astype(jnp.float32),
     }

@@ -25,9 +25,7 @@ def element_boxes(look: Array, looks: Looks) -> tuple[Array, Array]:
     margin_before = jnp.where(previous >= 0, below[previous], 0)
     opens_form = in_form & ~((previous >= 0) & in_form[previous])
     # The form is a flex row, and margins do not collapse into one.
-    gap = jnp.where(
-        starts, jnp.where(opens_form, margin_before + above, jnp.maximum(margin_before, above)), 0
-    )
+    gap = jnp.where(starts, jnp.where(opens_form, margin_before + above, jnp.maximum(margin_before, above)), 0)
 
     heights = take(looks.block_height, look) + (block_growth * menu_is_open)[:, None]  # [E, 2]
     narrow = (gap + heights[:, 0]).sum() > WINDOW_HEIGHT

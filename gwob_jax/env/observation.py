@@ -48,13 +48,9 @@ def _form_content(config: Config, state: State, page: Page) -> tuple[Array, Arra
         flags |= jnp.where(shows != Shows.FIXED, cell & Flag.VISITED, 0)
     is_new = (state.fresh_signals >> page.gate & 1).astype(jnp.int32) * int(Flag.NEW)
     flags |= (
-        is_new
-        if config.actionable
-        else jnp.where(jnp.arange(config.elements) < config.persistent_elements, 0, is_new)
+        is_new if config.actionable else jnp.where(jnp.arange(config.elements) < config.persistent_elements, 0, is_new)
     )
-    content = jnp.where(
-        shows >= Shows.CHECKED, jnp.where(checked, tables.TRUE, tables.FALSE), text_in(cell, option)
-    )
+    content = jnp.where(shows >= Shows.CHECKED, jnp.where(checked, tables.TRUE, tables.FALSE), text_in(cell, option))
     return jnp.where(shows == Shows.FIXED, option, content), flags
 
 
@@ -101,8 +97,4 @@ def masks_of(observation: Observation) -> tuple[Array, Array]:
 def action_mask(observation: Observation, conceptual: bool = False) -> Array:
     """[..., actions] bool. It hides padding and nothing else."""
     elements, rows = masks_of(observation)
-    return (
-        elements
-        if conceptual
-        else (rows[..., :, None] & elements[..., None, :]).reshape(*rows.shape[:-1], -1)
-    )
+    return elements if conceptual else (rows[..., :, None] & elements[..., None, :]).reshape(*rows.shape[:-1], -1)

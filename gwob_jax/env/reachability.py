@@ -26,9 +26,7 @@ def can_be_bought(wanted: Requirements, offers: Offer, goals: np.ndarray, produc
     """For each (goal, product) pair, whether the product can meet every requirement."""
     answers = [np.zeros(0, bool)]
     for start in range(0, len(goals), _PAIRS_PER_CALL):
-        goal, product = (
-            np.resize(ids[start : start + _PAIRS_PER_CALL], _PAIRS_PER_CALL) for ids in (goals, products)
-        )
+        goal, product = (np.resize(ids[start : start + _PAIRS_PER_CALL], _PAIRS_PER_CALL) for ids in (goals, products))
         rows = jax.tree.map(lambda x, i=goal: x[i], wanted), jax.tree.map(lambda x, i=product: x[i], offers)
         answers.append(_follow_advice(*rows))
     return np.concatenate(answers)[: len(goals)]

@@ -46,10 +46,8 @@ def initial_state(
     bank = params.tables
     level = site if isinstance(site, Level) else None
     index = jnp.int32(0)
-    if level is None:
-        index = (
-            _pick(key, config.rows, bank.num_sites) if site is None else jnp.clip(site, 0, bank.num_sites - 1)
-        )
+    if not isinstance(site, Level):
+        index = _pick(key, config.rows, bank.num_sites) if site is None else jnp.clip(site, 0, bank.num_sites - 1)
     pool = (row_of(bank.sites, index) if level is None else level_site(level, config, bank)).rows.pool
     size = pool & (1 << tables.POOL_SIZE_BITS) - 1
     offset = (draws(key, jnp.arange(config.rows)) >> 16) * size >> 16
@@ -86,11 +84,7 @@ def _initial_shop(config: Config, key: Array, params: Params, task: Array | Task
     shop, sizes = params.tables.shop, config.shop
     assert shop is not None and sizes is not None
     if not isinstance(task, Task):
-        index = (
-            _pick(key, config.rows + 1, shop.num_tasks)
-            if task is None
-            else jnp.clip(task, 0, shop.num_tasks - 1)
-        )
+        index = _pick(key, config.rows + 1, shop.num_tasks) if task is None else jnp.clip(task, 0, shop.num_tasks - 1)
         task = row_of(shop.tasks, index)
     return ShopState(
         task=task,

@@ -40,9 +40,7 @@ def _tally(config: Config, kinds: Array, counted: Array) -> Tally:
     return Tally(*(total >> shift & 0xFF for shift in (0, 8, 16, 24)))
 
 
-def judge(
-    config: Config, state: State, verdicts: Array, events: Events, params: Params
-) -> tuple[Array, Array]:
+def judge(config: Config, state: State, verdicts: Array, events: Events, params: Params) -> tuple[Array, Array]:
     """The potential and the Outcome.
 
     The potential is the weighted share of the rows that are met. A field must also have been visited,
@@ -51,15 +49,11 @@ def judge(
     site = current_site(config, state, params)
     kinds, met = row_kinds(config, state, site), verdicts == Verdict.MET
     unmet = _tally(config, kinds, ~met)
-    credited = _tally(
-        config, kinds, met & (is_visited(state.cells[: config.rows]) | (kinds != RowKind.FIELD))
-    )
+    credited = _tally(config, kinds, met & (is_visited(state.cells[: config.rows]) | (kinds != RowKind.FIELD)))
     mistakes = [(unmet.fields, Outcome.WRONG_FIELD)]
     if config.shop:
         weights = (1.0, params.attribute_weight, params.option_weight, params.price_weight)
-        earned, most = (
-            sum(map(operator.mul, weights, tally)) for tally in (credited, _tally(config, kinds, True))
-        )
+        earned, most = (sum(map(operator.mul, weights, tally)) for tally in (credited, _tally(config, kinds, True)))
         earned = jnp.where(unmet.prices > 0, 0, earned)
         mistakes += [
             (unmet.options, Outcome.OPTION_MISSED),
@@ -76,9 +70,7 @@ def judge(
     return earned.astype(jnp.float32) / jnp.maximum(jnp.asarray(most, jnp.float32), 1e-9), outcome
 
 
-def rewards(
-    config: Config, before: State, after: State, events: Events, params: Params
-) -> tuple[Array, Array]:
+def rewards(config: Config, before: State, after: State, events: Events, params: Params) -> tuple[Array, Array]:
     """The reward, and the reward without its shaping."""
     ended = after.outcome != Outcome.RUNNING
     final = jnp.where(after.outcome == Outcome.SUCCESS, params.success_reward, params.failure_reward)

@@ -52,9 +52,7 @@ def act_on_shop(
     selected = jnp.where(selects & (groups == group), is_button, shop.selected)
 
     on_results = shop.screen == Screen.RESULTS
-    turn = (effect == Effect.MORE).astype(jnp.int32) - (
-        (effect == Effect.BACK) & on_results & (shop.results_page > 0)
-    )
+    turn = (effect == Effect.MORE).astype(jnp.int32) - ((effect == Effect.BACK) & on_results & (shop.results_page > 0))
     buys = effect == Effect.BUY
     screen = shop.screen
     for happens, next_screen in (

@@ -14,7 +14,6 @@ from gwob_jax.env.shop_effects import result_at
 from gwob_jax.env.state import Flag, RowFlag, ShopState
 from gwob_jax.env.verifier import rows_stated
 
-
 _SCALARS = ("screen", "results_page", "product", "tab")
 
 
@@ -42,12 +41,8 @@ def _spread_flags(mask: Array, index: np.ndarray) -> Array:
 
 def view_shop(config: Config, shop: ShopState, catalog: Shop) -> ShopView:
     places, listings, terms = config.shop_places, catalog.listings, shop.task.wanted.term
-    shop = shop.replace(
-        **dict(zip(_SCALARS, computed_once(*(getattr(shop, name) for name in _SCALARS)), strict=True))
-    )
-    on_results, on_product, on_tab = (
-        shop.screen == screen for screen in (Screen.RESULTS, Screen.PRODUCT, Screen.TAB)
-    )
+    shop = shop.replace(**dict(zip(_SCALARS, computed_once(*(getattr(shop, name) for name in _SCALARS)), strict=True)))
+    on_results, on_product, on_tab = (shop.screen == screen for screen in (Screen.RESULTS, Screen.PRODUCT, Screen.TAB))
 
     # Which part of which page each element is, is known while tracing.
     index = np.arange(config.elements, dtype=np.int32)
@@ -76,8 +71,7 @@ def view_shop(config: Config, shop: ShopState, catalog: Shop) -> ShopView:
     column = jnp.where(on_results, in_results, np.clip(index - places.title, 0, width - 1)).astype(jnp.int32)
     printed = take(listings.printed.ravel(), product * width + column)
     start, length = (
-        take(table.ravel(), shop.product * len(TABS) + shop.tab)
-        for table in (listings.tab_start, listings.tab_rows)
+        take(table.ravel(), shop.product * len(TABS) + shop.tab) for table in (listings.tab_start, listings.tab_rows)
     )
     line = np.maximum(index - places.text, 0)
     lines = jnp.where(line < length, take(listings.lines, start + line), tables.ABSENT)

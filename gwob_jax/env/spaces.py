@@ -2,13 +2,8 @@
 
 from typing import Any, NamedTuple
 
-import jax
-import jax.numpy as jnp
-import numpy as np
-from gymnax.environments import spaces
-
 from gwob_jax import limits
-from gwob_jax.compiler.tables import Array, RowKind, Tables
+from gwob_jax.compiler.tables import RowKind, Tables
 from gwob_jax.env.state import Flag, RowFlag
 
 WORD_KEYS = ("profile_key", "profile_value", "dom_elements", "dom_profile_intersection")
@@ -39,17 +34,3 @@ def observation_bounds(shapes: dict[str, Any], tables: Tables) -> dict[str, Boun
         "dom_features": _FEATURE_CEILING,
     }
     return {name: Bounds(int(highs.get(name, 1)), part.shape, part.dtype) for name, part in shapes.items()}
-
-
-class Box(spaces.Box):
-    """gymnax's own Box cannot hold a uint32 bound, and never samples an integer's `high`."""
-
-    def __init__(self, bounds: Bounds) -> None:
-        low, high = np.array([0, bounds.high]).astype(bounds.dtype)
-        super().__init__(low, high, bounds.shape, bounds.dtype)
-
-    def sample(self, key: Array) -> Array:
-        if jnp.issubdtype(self.dtype, jnp.floating):
-            return super().sample(key)
-        bits = jax.random.bits(key, self.shape, jnp.uint32)
-        return (bits if self.high == 2**32 - 1 else bits % jnp.uint32(int(self.high) + 1)).astype(self.dtype)

@@ -5,7 +5,6 @@ from enum import IntEnum, IntFlag
 import jax
 import jax.numpy as jnp
 from flax import struct
-from gymnax.environments import environment
 
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.levels import Level, level_page, level_site
@@ -44,8 +43,7 @@ class Outcome(IntEnum):
     WRONG_FIELD = 6
 
 
-@struct.dataclass
-class Params(environment.EnvParams):
+class Params(struct.PyTreeNode):
     """Everything here is traced, so `params.replace(...)` never compiles again."""
 
     max_steps_in_episode: int = 50
@@ -64,8 +62,7 @@ class Params(environment.EnvParams):
     tables: Tables = None  # type: ignore[assignment]
 
 
-@struct.dataclass
-class ShopState:
+class ShopState(struct.PyTreeNode):
     task: Task
     screen: Array  # [] int32 Screen
     results: Array  # [max_results] int32 products, ABSENT where unused
@@ -79,8 +76,7 @@ class ShopState:
     num_opened: Array  # [] int32
 
 
-@struct.dataclass
-class State(Pictured, environment.EnvState):
+class State(Pictured, struct.PyTreeNode):
     time: Array  # [] int32
     site: Array  # [] int32 in the bank
     level: Level | None  # the design itself, when it is not in the bank
@@ -119,9 +115,7 @@ def current_site(config: Config, state: State, params: Params) -> Site:
 
 def _page_index(state: State, params: Params) -> Array:
     index = take(params.tables.sites.first_page, state.site) + state.page
-    return (
-        index if state.shop is None else jnp.where(state.shop.screen == Screen.FORM, index, state.shop.screen)
-    )
+    return index if state.shop is None else jnp.where(state.shop.screen == Screen.FORM, index, state.shop.screen)
 
 
 def current_page(config: Config, state: State, params: Params) -> Page:
@@ -143,9 +137,7 @@ def lock_of(state: State, params: Params, cell: Array) -> Array:
     if state.level is not None:
         return jnp.uint32(0)
     locks = params.tables.locks
-    return take(
-        locks.ravel(), _page_index(state, params) * locks.shape[1] + jnp.minimum(cell, locks.shape[1] - 1)
-    )
+    return take(locks.ravel(), _page_index(state, params) * locks.shape[1] + jnp.minimum(cell, locks.shape[1] - 1))
 
 
 def is_shown(page: Page, state: State) -> Array:

@@ -53,9 +53,7 @@ def verify(wanted: Requirements, offer: Offer, selected: Array) -> Judgement:
     needs_button = bits_of(wanted.kind == RowKind.OPTION) & (offered | has_group)
     holds_anyway = rows_stated(wanted.term, offer.facts, int(_JUDGED)) & ~needs_button
     row = jnp.arange(len(wanted.kind))
-    met = jnp.where(
-        wanted.kind == RowKind.PRICE, offer.cents < wanted.budget, is_set(holds_anyway | chosen, row)
-    )
+    met = jnp.where(wanted.kind == RowKind.PRICE, offer.cents < wanted.budget, is_set(holds_anyway | chosen, row))
     verdicts = _verdicts(wanted.kind != RowKind.NONE, met, pending=is_set(offered, row))
 
     # One group holds one selection, so a button that would undo another requirement is no way forward.

@@ -12,9 +12,7 @@ _DELIMITERS = ",;\t|"
 _HEADER_SEARCH_LINES = 50
 
 
-def parse_csv(
-    text: str, required: Collection[str], aliases: Mapping[str, str]
-) -> Iterator[tuple[int, dict[str, str]]]:
+def parse_csv(text: str, required: Collection[str], aliases: Mapping[str, str]) -> Iterator[tuple[int, dict[str, str]]]:
     """(line number, filled cells by column name) for each row below the header.
 
     The header is the first line that names every `required` column. That also settles the
@@ -44,9 +42,7 @@ def _names(cells: list[str], aliases: Mapping[str, str]) -> list[str]:
     return [aliases.get(name, name) for name in (as_name(cell[:100]) for cell in cells)]
 
 
-def _find_header(
-    lines: list[str], required: Collection[str], aliases: Mapping[str, str]
-) -> tuple[int, str, list[str]]:
+def _find_header(lines: list[str], required: Collection[str], aliases: Mapping[str, str]) -> tuple[int, str, list[str]]:
     for number, line in enumerate(lines[:_HEADER_SEARCH_LINES]):
         for delimiter in _DELIMITERS:
             cells = next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True), [])

@@ -16,9 +16,7 @@ LINK, GOOD, BAD, MARK = "#0b5ed7", "#198754", "#dc3545", "#fd7e14"
 @functools.cache
 def _default_font(bold: bool) -> str:
     """DejaVu Sans comes with matplotlib, so pictures look the same on every machine."""
-    return font_manager.findfont(
-        font_manager.FontProperties("DejaVu Sans", weight="bold" if bold else "normal")
-    )
+    return font_manager.findfont(font_manager.FontProperties(family="DejaVu Sans", weight="bold" if bold else "normal"))
 
 
 @functools.cache
@@ -31,9 +29,7 @@ def _characters(path: str) -> frozenset[int]:
 
 @functools.cache
 def _system_fonts() -> list[str]:
-    return sorted(
-        font_manager.findSystemFonts(), key=lambda path: ("Regular" not in path, "Sans" not in path, path)
-    )
+    return sorted(font_manager.findSystemFonts(), key=lambda path: ("Regular" not in path, "Sans" not in path, path))
 
 
 @functools.cache
@@ -52,7 +48,7 @@ _font = functools.cache(ImageFont.truetype)
 def _runs(text: str, size: int, bold: bool) -> Iterator[tuple[str, ImageFont.FreeTypeFont]]:
     """A character that no font has is spelt as its code point, so it is never lost in a blank box."""
     for path, run in itertools.groupby(" ".join(text.split()), lambda character: _font_with(character, bold)):
-        characters = "".join(run if path else (f"\\u{ord(character):04x}" for character in run))
+        characters = "".join(character if path else f"\\u{ord(character):04x}" for character in run)
         yield characters, _font(path or _default_font(bold), size)
 
 

@@ -71,9 +71,7 @@ def record_episode(
     episode, done = Episode(env, params, [state], [observation], [], []), False
     while not done:
         action = int(act(observation, state) if act else env.expert_action(state, params))
-        observation, state, reward, terminated, truncated, _ = env.step_without_reset(
-            key, state, action, params
-        )
+        observation, state, reward, terminated, truncated, _ = env.step_without_reset(key, state, action, params)
         done = bool(terminated) or bool(truncated)
         episode.states.append(state)
         episode.observations.append(observation)

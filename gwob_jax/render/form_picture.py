@@ -13,13 +13,9 @@ _TEXT_SIZES = {"h4": 18, "h5": 15, "h6": 13, "small": 9}
 
 def draw_form(shot: Snapshot) -> tuple[Canvas, dict[int, Box]]:
     """The whole page, and the box of each element by its index."""
-    boxes = {
-        element.index: (element.left, element.top, element.width, element.height) for element in shot.elements
-    }
+    boxes = {element.index: (element.left, element.top, element.width, element.height) for element in shot.elements}
     bottom = max(
-        element.top + element.height
-        for element in shot.elements
-        if element.tag != "body" and element.id != "wrap"
+        element.top + element.height for element in shot.elements if element.tag != "body" and element.id != "wrap"
     )
     canvas = Canvas(PAGE_WIDTH, int(bottom) + 16)
     menu_is_open = any(element.origin.node.classes == "nav-link" for element in shot.elements)
@@ -31,9 +27,7 @@ def draw_form(shot: Snapshot) -> tuple[Canvas, dict[int, Box]]:
     return canvas, boxes
 
 
-def _draw_block(
-    canvas: Canvas, block: Block, elements: list[Element], narrow: bool, menu_is_open: bool
-) -> None:
+def _draw_block(canvas: Canvas, block: Block, elements: list[Element], narrow: bool, menu_is_open: bool) -> None:
     def box_of(node: Node) -> list[float]:
         return [edge + narrow * change for edge, change in zip(node.box, node.narrowing, strict=True)]
 
@@ -63,9 +57,7 @@ def _draw_node(canvas: Canvas, node: Node, box: Box, element: Element | None) ->
     elif node.shows == Shows.VALUE:
         canvas.box(box, PAPER, LINE)
         text = "•" * len(str(value)) if node.tag == "input_password" and value else str(value or "")
-        canvas.text(
-            text or node.placeholder, (left + 10, top, width - 30, height), 13, INK if text else "#98a1aa"
-        )
+        canvas.text(text or node.placeholder, (left + 10, top, width - 30, height), 13, INK if text else "#98a1aa")
         if node.tag == "select":
             canvas.text("▾", (left + width - 22, top, 16, height), 13, MUTED)
     elif "navbar-toggler" in classes:
@@ -81,11 +73,9 @@ def _draw_node(canvas: Canvas, node: Node, box: Box, element: Element | None) ->
         canvas.box(box, _DARK, radius=0)
     elif {"card", "list-group-item", "card-footer"}.intersection(classes):
         canvas.box(box, SHADE if "card-footer" in classes else PAPER, LINE)
-    elif text := (element.text if element and node.shows == Shows.TEXT else node.text):
+    elif text := (element.text or "" if element and node.shows == Shows.TEXT else node.text):
         on_dark = node.classes.startswith("nav")
         colour = PAPER if on_dark else LINK if node.tag == "a" else MUTED if "text-muted" in classes else INK
         size = 17 if "navbar-brand" in classes else _TEXT_SIZES.get(node.tag, 12)
         is_title = node.tag.startswith("h")
-        canvas.text(
-            text, (left, top, PAGE_WIDTH - left, height), size, colour, is_title, centred="mb-1" in classes
-        )
+        canvas.text(text, (left, top, PAGE_WIDTH - left, height), size, colour, is_title, centred="mb-1" in classes)

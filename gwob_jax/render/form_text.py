@@ -51,8 +51,7 @@ def render_form(shot: Snapshot, mode: str = "text_rich") -> str:
     lines = ["Profile:", *(f"[{row.key}] {row.value}" for row in shot.rows if row.kind == RowKind.FIELD)]
     lines.append(f"Page {shot.state.page + 1}:")
     lines += [
-        _describe(names[element], element) if element in names else element.text or ""
-        for element in shot.elements
+        _describe(names[element], element) if element in names else element.text or "" for element in shot.elements
     ]
     if mode == "html":
         return (

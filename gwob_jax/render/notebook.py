@@ -9,7 +9,7 @@ from PIL import Image
 from gwob_jax.compiler.levels import Level
 from gwob_jax.design.nodes import PAGE_WIDTH
 from gwob_jax.design.site import Design
-from gwob_jax.env.factory import make, sizes_to_fit
+from gwob_jax.env.factory import make_env, sizes_to_fit
 from gwob_jax.env.state import State
 from gwob_jax.ids import FORMS
 from gwob_jax.render.canvas import SHADE
@@ -21,13 +21,10 @@ _GAP = 12
 
 def draw_site(design: Design) -> Image.Image:
     """Every page side by side, with the hidden fields shown."""
-    env, params = make(FORMS, designs=[design], **sizes_to_fit([design]))
-    _, state = env.reset(jax.random.key(0), params)
+    env = make_env(FORMS, designs=[design], **sizes_to_fit([design]))
+    _, state = env.reset(jax.random.key(0))
     state = state.replace(signals=np.uint32(~0b10 & 0xFFFFFFFF))  # every gate but the menu's
-    pages = [
-        draw_page(snapshot(env.world, state.replace(page=np.int32(i))))[0].image
-        for i in range(len(design.pages))
-    ]
+    pages = [draw_page(snapshot(env.world, state.replace(page=np.int32(i))))[0].image for i in range(len(design.pages))]
     sheet = Image.new(
         "RGB", (_GAP + len(pages) * (PAGE_WIDTH + _GAP), max(page.height for page in pages) + 2 * _GAP), SHADE
     )

@@ -72,14 +72,10 @@ def draw_snapshot(shot: Snapshot, marked: int | None = None, probabilities: Any 
     canvas = Canvas(PAGE_WIDTH + _PANEL + 3 * _MARGIN, WINDOW_HEIGHT + _BAR + 2 * _MARGIN, SHADE)
     canvas.box((_MARGIN - 1, _MARGIN, PAGE_WIDTH + 1, WINDOW_HEIGHT + _BAR), "#dee2e6", LINE)
     canvas.text(f"● ● ●   {_address(shot)}", (2 * _MARGIN, _MARGIN, PAGE_WIDTH, _BAR), 11, MUTED)
-    canvas.image.paste(
-        page.image.crop((0, scroll, PAGE_WIDTH, scroll + WINDOW_HEIGHT)), (_MARGIN, _MARGIN + _BAR)
-    )
+    canvas.image.paste(page.image.crop((0, scroll, PAGE_WIDTH, scroll + WINDOW_HEIGHT)), (_MARGIN, _MARGIN + _BAR))
     if hidden:
         shown = WINDOW_HEIGHT / page.image.height
-        canvas.box(
-            (_MARGIN + PAGE_WIDTH - 9, _MARGIN + _BAR + scroll * shown, 5, WINDOW_HEIGHT * shown - 2), LINE
-        )
+        canvas.box((_MARGIN + PAGE_WIDTH - 9, _MARGIN + _BAR + scroll * shown, 5, WINDOW_HEIGHT * shown - 2), LINE)
     _checklist(canvas, shot)
     return canvas.image
 
@@ -118,6 +114,4 @@ def _checklist(canvas: Canvas, shot: Snapshot) -> None:
     if state.outcome != Outcome.RUNNING:
         banner = (left, WINDOW_HEIGHT - 2, width, 28)
         canvas.box(banner, GOOD if state.outcome == Outcome.SUCCESS else BAD)
-        canvas.text(
-            Outcome(state.outcome).name.replace("_", " ").lower(), banner, 14, PAPER, True, centred=True
-        )
+        canvas.text(Outcome(state.outcome).name.replace("_", " ").lower(), banner, 14, PAPER, True, centred=True)

@@ -10,9 +10,7 @@ from matplotlib.ticker import EngFormatter
 _MOST_POINTS = 2000
 
 
-def plot_learning_curve(
-    metrics: Iterable[Mapping[str, Any]], updates: int, title: str, path: os.PathLike[str]
-) -> None:
+def plot_learning_curve(metrics: Iterable[Mapping[str, Any]], updates: int, title: str, path: os.PathLike[str]) -> None:
     stride = max(updates // _MOST_POINTS, 1)
     curves: dict[tuple[str, int], list[tuple[int, float]]] = {}
     counts: dict[int, int] = {}
@@ -28,9 +26,7 @@ def plot_learning_curve(
         is_test = name == "test_success_rate"
         axes = returns if name == "mean_return" else success
         label = ("test sites" if is_test else "training") if seed == min(counts) else None
-        axes.plot(
-            *zip(*points, strict=True), "o" if is_test else "-", color="C1" if is_test else "C0", label=label
-        )
+        axes.plot(*zip(*points, strict=True), "o" if is_test else "-", color="C1" if is_test else "C0", label=label)
     success.set(ylabel="success rate", ylim=(-0.02, 1.02))
     returns.set(ylabel="mean return")
     for axes in (success, returns):
@@ -43,9 +39,7 @@ def plot_learning_curve(
     figure.savefig(path, dpi=110)
 
 
-def plot_throughput(
-    curves: Mapping[str, Sequence[tuple[int, float]]], title: str, path: os.PathLike[str]
-) -> None:
+def plot_throughput(curves: Mapping[str, Sequence[tuple[int, float]]], title: str, path: os.PathLike[str]) -> None:
     """Steps per second against the number of envs, a line for each case."""
     figure = Figure(figsize=(10, 5.5), layout="constrained")
     axes = figure.subplots()

@@ -18,9 +18,7 @@ class _Page:
         self.canvas, self.top = Canvas(PAGE_WIDTH, _TALLEST), 12.0
         self.boxes: dict[int, Box] = {}
 
-    def text(
-        self, text: str, size: int = 12, colour: str = INK, bold: bool = False, of: Element | None = None
-    ) -> None:
+    def text(self, text: str, size: int = 12, colour: str = INK, bold: bool = False, of: Element | None = None) -> None:
         bottom = self.canvas.paragraph(text or " ", _LEFT, self.top, _WIDTH, size, colour, bold)
         if of:
             self.boxes[of.index] = (_LEFT, self.top, _WIDTH, bottom - self.top)

@@ -70,27 +70,18 @@ class ShopPage:
         elif product:
             yield from buttons("home", "back")
             texts = (*tab_texts(product), product.labels)[self.tab]
-            yield from (
-                Part(text if self.tab == 0 else f" {text}" if text.strip() else " ") for text in texts
-            )
+            yield from (Part(text if self.tab == 0 else f" {text}" if text.strip() else " ") for text in texts)
 
     def header(self) -> list[str]:
         on_search = self.screen == Screen.SEARCH
         return (
-            [self.design.name, "Instruction: ", self.instruction]
-            if on_search
-            else ["Instruction:", self.instruction]
+            [self.design.name, "Instruction: ", self.instruction] if on_search else ["Instruction:", self.instruction]
         )
 
     def clickables(self) -> list[str]:
         """Lower-cased, in WebShop's order: buttons, results, options."""
         parts = list(self.parts())
-        ordered = (
-            part.text.lower()
-            for role in ("button", "result", "option")
-            for part in parts
-            if part.role == role
-        )
+        ordered = (part.text.lower() for role in ("button", "result", "option") for part in parts if part.role == role)
         return list(dict.fromkeys(ordered))
 
 
@@ -131,11 +122,7 @@ def _html(page: ShopPage) -> str:
         group = text if role == "group" else group
         marks = {"visited": " visited" * clicked, "checked": " checked" * clicked}
         body.append(shapes[role].format(text=html.escape(text), group=html.escape(group), **marks))
-    return (
-        '<!DOCTYPE html>\n<html><head><meta charset="utf-8"></head><body>\n'
-        + "\n".join(body)
-        + "\n</body></html>\n"
-    )
+    return '<!DOCTYPE html>\n<html><head><meta charset="utf-8"></head><body>\n' + "\n".join(body) + "\n</body></html>\n"
 
 
 def _react(page: ShopPage) -> str:
@@ -170,9 +157,7 @@ def _verifier(page: ShopPage) -> str:
     ]
     lines.append(f"Rating: {product.rating or 'N.A.'}")
     for group, values in product.options.items():
-        lines.append(
-            ("Options" if len(product.options) == 1 else f"Options ({group})") + f": {brackets(*values)}"
-        )
+        lines.append(("Options" if len(product.options) == 1 else f"Options ({group})") + f": {brackets(*values)}")
     if page.selected:
         lines.append(f"Selected: {brackets(*(value for _, value in page.selected))}")
     tabs = [labels[tab] for tab in TABS] + [ATTRIBUTES_TAB] * page.show_attributes

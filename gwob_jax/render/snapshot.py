@@ -103,16 +103,15 @@ def snapshot(world: World, state: State, params: Params | None = None) -> Snapsh
         assert origin is not None
         node, content = origin.node, texts[seen["content"][i]]
         tag, text, placeholder, *styles = (labels[label] for label in look.labels)
-        has_value = node.shows not in (Shows.FIXED, Shows.TEXT) and not (
-            world.config.quirks and tag == "select"
-        )
+        has_value = node.shows not in (Shows.FIXED, Shows.TEXT) and not (world.config.quirks and tag == "select")
         is_wrapper = (node.children or tag == "select") and not text
+        left, top, width, height = boxes[i].tolist()
         element = Element(
             i + 1, tag, node.id.replace("{p}", str(state.page)),
             content if node.shows == Shows.TEXT else None if is_wrapper else text,
             (content == TRUE if tag in CHECKABLE else content) if has_value else None,
             styles[2 if Flag.RESTYLED in flags else Flag.VISITED in flags] or NO_CLASS, placeholder,
-            *boxes[i].tolist(),
+            left, top, width, height,
             focused=Flag.FOCUSED in flags, tampered=Flag.TAMPERED in flags, visited=Flag.VISITED in flags,
             selected=Flag.RESTYLED in flags, heading=labels[seen["heading"][i]], origin=origin,
         )  # fmt: skip

@@ -9,9 +9,7 @@ from gwob_jax.train.evaluation import Evaluation, episode_starts
 from gwob_jax.train.policy import Policy
 
 
-def evaluate_in_browser(
-    policy: Policy, env: WebEnv, params: Params, episodes: int = 100, seed: int = 0
-) -> Evaluation:
+def evaluate_in_browser(policy: Policy, env: WebEnv, params: Params, episodes: int = 100, seed: int = 0) -> Evaluation:
     """The episodes that `evaluate` plays with this seed, greedily. Returns are the final rewards alone."""
     tasks, keys = episode_starts(env, episodes, seed)
     played = []
@@ -20,9 +18,7 @@ def evaluate_in_browser(
             _, state = env.reset_to(key, params, **{"goal" if env.config.shop else "site": task})
             observation, done, length = browser.reset(state), False, 0
             while not done:
-                observation, reward, terminated, truncated, info = browser.step(
-                    policy.act(observation, params)
-                )
+                observation, reward, terminated, truncated, info = browser.step(policy.act(observation, params))
                 done, length = terminated or truncated, length + 1
             played.append((info["outcome"], reward, length))
     return Evaluation(tasks, *map(np.array, zip(*played, strict=True)))

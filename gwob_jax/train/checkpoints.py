@@ -24,6 +24,7 @@ from jax.experimental import multihost_utils
 from gwob_jax.errors import GwobWarning, InputError, RunError
 from gwob_jax.files.values import check_version
 from gwob_jax.train.ppo import TrainState
+from gwob_jax.train.settings import Settings, resumed_settings
 
 FORMAT_VERSION = 1
 KEPT = 3
@@ -127,18 +128,16 @@ class Checkpoints:
             return result, list(damaged)
         raise InputError("; ".join(damaged.values()) or f"{self.folder.parent}: has no checkpoint")
 
-    def restore(self, template: TrainState, fingerprint: int) -> tuple[TrainState, dict[str, Any]]:
+    def restore(
+        self, template: TrainState, fingerprint: int | None, settings: Settings
+    ) -> tuple[TrainState, dict[str, Any]]:
         """The newest intact state, laid out as `template` is, and its meta. Newer damaged ones are set aside."""
 
         def read(path: Path, meta: dict[str, Any]) -> tuple[TrainState, dict[str, Any]]:
+            resumed_settings(meta["settings"], settings.to_json())  # config.json may have been edited
             if meta["fingerprint"] != fingerprint:
-                raise InputError(
-                    f"cannot resume from {path}: its designs or its catalogue have changed since"
-                )
-            parts = {
-                name: _like(tree, _read_arrays(path, name, meta, tree))
-                for name, tree in _items(template).items()
-            }
+                raise InputError(f"cannot resume from {path}: its designs or its catalogue have changed since")
+            parts = {name: _like(tree, _read_arrays(path, name, meta, tree)) for name, tree in _items(template).items()}
             return TrainState(parts["weights"], **parts["rest"]), meta
 
         restored, damaged = self._newest_intact(read)
@@ -186,14 +185,10 @@ def _read_arrays(path: Path, item: str, meta: dict[str, Any], template: Any = No
             if template is None:
                 here = jax.sharding.SingleDeviceSharding(jax.local_devices()[0])
                 stored = ocp.StandardCheckpointHandler().metadata(epath.Path(path / item))
-                wanted = {
-                    name: jax.ShapeDtypeStruct(x.shape, x.dtype, sharding=here) for name, x in stored.items()
-                }
+                wanted = {name: jax.ShapeDtypeStruct(x.shape, x.dtype, sharding=here) for name, x in stored.items()}
             else:
                 wanted = _by_path(template)
-            arrays = checkpointer.restore(
-                path, ocp.args.Composite(**{item: ocp.args.StandardRestore(wanted)})
-            )[item]
+            arrays = checkpointer.restore(path, ocp.args.Composite(**{item: ocp.args.StandardRestore(wanted)}))[item]
     except Exception as error:  # Orbax and TensorStore raise many kinds, plain Exception among them
         raise _DamagedError(f"{item}: {(str(error).splitlines() or [repr(error)])[0][:120]}") from None
     if int(_array_checksum(arrays)) != meta["checksums"][item]:

@@ -15,8 +15,7 @@ _RANK_TEMPERATURE = 1.0
 _STALENESS_SHARE = 0.3
 
 
-@struct.dataclass
-class LevelBuffer:
+class LevelBuffer(struct.PyTreeNode):
     levels: Level  # [size]
     scores: Array  # [size] float32, _UNSCORED until played
     ages: Array  # [size] int32 updates since last played
@@ -24,9 +23,7 @@ class LevelBuffer:
 
 def first_buffer(keys: Array) -> LevelBuffer:
     size = len(keys)
-    return LevelBuffer(
-        jax.vmap(sample_level)(keys), jnp.full(size, _UNSCORED, jnp.float32), jnp.zeros(size, jnp.int32)
-    )
+    return LevelBuffer(jax.vmap(sample_level)(keys), jnp.full(size, _UNSCORED, jnp.float32), jnp.zeros(size, jnp.int32))
 
 
 def replay_probabilities(buffer: LevelBuffer) -> Array:
@@ -69,9 +66,7 @@ def updated_buffer(buffer: LevelBuffer, levels: Level, done: Array, advantages: 
     in_episode = ends_after == 1
     last = jnp.where(done, jnp.arange(len(done))[:, None], 0).max(axis=0)
     played = jax.tree.map(lambda column: column[last, jnp.arange(len(last))], levels)
-    scores = jnp.where(in_episode, jnp.maximum(advantages, 0), 0).sum(axis=0) / jnp.maximum(
-        in_episode.sum(axis=0), 1
-    )
+    scores = jnp.where(in_episode, jnp.maximum(advantages, 0), 0).sum(axis=0) / jnp.maximum(in_episode.sum(axis=0), 1)
 
     pool = jax.tree.map(lambda new, old: jnp.concatenate([new, old]), played, buffer.levels)
     scores = jnp.concatenate([jnp.where(done.any(axis=0), scores, -jnp.inf), buffer.scores])

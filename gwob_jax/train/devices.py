@@ -7,6 +7,8 @@ from typing import Any
 
 import jax
 import numpy as np
+from jax._src import distributed, xla_bridge
+from jax._src.lib import _jax
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from gwob_jax.compiler.tables import Array
@@ -51,6 +53,15 @@ class Cluster:
             heartbeat_timeout_seconds=PEER_TIMEOUT_SECONDS,
             shutdown_timeout_seconds=PEER_TIMEOUT_SECONDS,
         )
+        if (host := (self.coordinator or "").rpartition(":")[0]) in ("127.0.0.1", "localhost"):
+            _keep_cpu_collectives_on(host)
+
+
+def _keep_cpu_collectives_on(host: str) -> None:
+    """Gloo listens on whatever the machine's name resolves to, and JAX has no public setting for that."""
+    gloo = _jax.make_gloo_tcp_collectives(distributed.global_state.client, hostname=host)
+    factory = functools.partial(xla_bridge.make_cpu_client, gloo)
+    xla_bridge.register_backend_factory("cpu", factory, fail_quietly=False)
 
 
 def _for_each_seed(function: Callable[[Any], Any], tree: Any) -> Any:
@@ -117,13 +128,9 @@ class ShardedPPO:
     def control(self, progress: float = 0.0, wants_to_stop: bool = False) -> Array:
         """[devices, 2]. A signal may reach one host only, so the wish to stop travels with the metrics."""
         row = np.array([[progress, wants_to_stop]], np.float32)
-        return jax.make_array_from_callback(
-            (self.mesh.size, 2), self._sharding(PartitionSpec(AXIS)), lambda _: row
-        )
+        return jax.make_array_from_callback((self.mesh.size, 2), self._sharding(PartitionSpec(AXIS)), lambda _: row)
 
-    def update(
-        self, state: TrainState, progress: float, wants_to_stop: bool = False
-    ) -> tuple[TrainState, Metrics]:
+    def update(self, state: TrainState, progress: float, wants_to_stop: bool = False) -> tuple[TrainState, Metrics]:
         """The old state is donated. The metrics are on the host, each [seeds], but for `stop`."""
         state, metrics = self.compiled_update(state, self.params, self.control(progress, wants_to_stop))
         return state, jax.device_get(metrics)

@@ -43,11 +43,7 @@ def _sum_of_rows(table: Array, ids: Array) -> Array:
         return take(table, ids).sum(axis=-2)
 
     def count(row: Array) -> Array:
-        return (
-            jnp.zeros(len(table), table.dtype)
-            .at[row]
-            .add(1, mode="promise_in_bounds", wrap_negative_indices=False)
-        )
+        return jnp.zeros(len(table), table.dtype).at[row].add(1, mode="promise_in_bounds", wrap_negative_indices=False)
 
     return jax.vmap(count)(ids.reshape(-1, ids.shape[-1])).reshape(*ids.shape[:-1], -1) @ table
 
@@ -68,9 +64,7 @@ class ObservationEncoder(nn.Module):
     def __call__(self, observation: Observation, tables: Tables) -> Encoding:
         if "look" not in observation:
             raise InputError("the encoder reads the compact observation, not the dense one")
-        embedding = self.param("words", nn.initializers.normal(0.7), (WORD_BUCKETS, self.width)).astype(
-            self.dtype
-        )
+        embedding = self.param("words", nn.initializers.normal(0.7), (WORD_BUCKETS, self.width)).astype(self.dtype)
 
         def read(tokens: Array) -> Array:
             """[..., K] word ids to [..., width]. A word is the sum of two buckets, so words rarely coincide."""
@@ -84,9 +78,7 @@ class ObservationEncoder(nn.Module):
 
         def project(name: str, columns: list[Array], most: int) -> Array:
             kernel = self.param(name, nn.initializers.normal(0.7), (most, self.width)).astype(self.dtype)
-            return (
-                jnp.stack([column.astype(self.dtype) for column in columns], axis=-1) @ kernel[: len(columns)]
-            )
+            return jnp.stack([column.astype(self.dtype) for column in columns], axis=-1) @ kernel[: len(columns)]
 
         features, look = features_of(observation, with_shop=tables.shop is not None), observation["look"]
         labels = read(tables.words.labels)
@@ -98,9 +90,7 @@ class ObservationEncoder(nn.Module):
 
         is_real = (jnp.arange(len(looks)) > 0)[:, None]
         by_visit = jnp.where(is_real, dense("pool", looks, 2 * self.width), 0).reshape(-1, self.width)
-        pooled = (
-            _sum_of_rows(by_visit, 2 * look.astype(jnp.int32) + (observation["flags"] & Flag.VISITED)) / 8
-        )
+        pooled = _sum_of_rows(by_visit, 2 * look.astype(jnp.int32) + (observation["flags"] & Flag.VISITED)) / 8
         pooled += project("page", features.page, PAGE_FEATURES)
         text = None
         if self.read_text:
@@ -112,6 +102,4 @@ class ObservationEncoder(nn.Module):
             pooled += dense("text", text[0].sum(axis=-2) / 8)
         summary = jnp.tanh(dense("summary", nn.relu(dense("hidden", nn.relu(pooled), 2 * self.width))))
         elements = jnp.where(observation["element_mask"][..., None], elements, 0)
-        return Encoding(
-            summary, elements, rows, labels, looks, attributes[:, 1] + attributes[:, 2], features, text
-        )
+        return Encoding(summary, elements, rows, labels, looks, attributes[:, 1] + attributes[:, 2], features, text)

@@ -55,10 +55,7 @@ class Evaluation:
         episodes: dict[str, list[int]] = {}
         for i in np.argsort(self.tasks, kind="stable"):
             episodes.setdefault(names[self.tasks[i]], []).append(i)
-        return {
-            name: Evaluation(*(column[rows] for column in vars(self).values()))
-            for name, rows in episodes.items()
-        }
+        return {name: Evaluation(*(column[rows] for column in vars(self).values())) for name, rows in episodes.items()}
 
     def summary(self) -> dict[str, Any]:
         names = ["timed_out", *(outcome.name.lower() for outcome in list(Outcome)[1:])]

@@ -34,16 +34,11 @@ def features_of(observation: Observation, with_shop: bool) -> Features:
     overlap, price, budget = observation["overlap"], observation["price"], observation["budget"]
     bit = jnp.uint32(1) << jnp.minimum(jnp.arange(kind.shape[-1], dtype=jnp.uint32), 31)
     bit = jnp.broadcast_to(bit, kind.shape)
-    masks = [
-        jnp.where(kind == which, bit, 0).sum(axis=-1, dtype=jnp.uint32, keepdims=True)
-        for which in _PHRASE_KINDS
-    ]
+    masks = [jnp.where(kind == which, bit, 0).sum(axis=-1, dtype=jnp.uint32, keepdims=True) for which in _PHRASE_KINDS]
     chosen = jax.lax.reduce_or(jnp.where(selected, overlap, jnp.uint32(0)), (overlap.ndim - 1,))[..., None]
     too_dear = (price >= budget) & (budget > 0)
     elements += [too_dear, (price > 0) & ~too_dear, overlap & masks[-1] & ~chosen > 0]
-    elements += [
-        jnp.bitwise_count(overlap & mask) / jnp.maximum(jnp.bitwise_count(mask), 1) for mask in masks
-    ]
+    elements += [jnp.bitwise_count(overlap & mask) / jnp.maximum(jnp.bitwise_count(mask), 1) for mask in masks]
 
     seen, searched = (observation["row_flags"] & which > 0 for which in (RowFlag.SEEN, RowFlag.SEARCHED))
     rows += [seen, searched, *(kind == which for which in (*_PHRASE_KINDS, RowKind.PRICE))]

@@ -42,9 +42,7 @@ class RunFolder:
             raise InputError(f"{self.path}: is a file, not a folder")
         if self.config.is_file():
             if not resume:
-                raise InputError(
-                    f"{self.path}: already holds a run; pass --resume to go on, or another --out"
-                )
+                raise InputError(f"{self.path}: already holds a run; pass --resume to go on, or another --out")
         elif {entry.name for entry in self.path.glob("*")} - {_LOCK, "config.tmp"}:
             raise InputError(f"{self.path}: is not empty and holds no run; choose another --out")
 
@@ -71,9 +69,7 @@ class RunFolder:
             self.refuse_if_taken(resume)
             with self.writing():
                 draft = self.config.with_suffix(".tmp")
-                draft.write_text(
-                    json.dumps({"version": FORMAT_VERSION, **settings.to_json()}, indent=2) + "\n"
-                )
+                draft.write_text(json.dumps({"version": FORMAT_VERSION, **settings.to_json()}, indent=2) + "\n")
                 draft.replace(self.config)
             yield
         finally:

@@ -17,9 +17,7 @@ class Progress:
 
     def __call__(self, metrics: Mapping[str, Any]) -> None:
         tested = metrics.get("test_success_rate")
-        is_due = (
-            time.monotonic() - self._printed_at >= _SECONDS_BETWEEN_LINES or metrics["step"] >= self._total
-        )
+        is_due = time.monotonic() - self._printed_at >= _SECONDS_BETWEEN_LINES or metrics["step"] >= self._total
         if metrics["seed"] != self._seed or not (is_due or tested is not None):
             return
         self._printed_at = time.monotonic()

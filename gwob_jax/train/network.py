@@ -90,9 +90,7 @@ class ActorCritic(nn.Module):
         inputs = jnp.concatenate([take(encoding.looks, look), caption, heading, encoding.summary], axis=-1)
         hidden = nn.relu(self.row_hidden(inputs))
         # Words that a control shares with a key count for it, even words never seen in training.
-        query = self.row_query(hidden) + (caption + heading) * (self.word_match / self.width).astype(
-            self.dtype
-        )
+        query = self.row_query(hidden) + (caption + heading) * (self.word_match / self.width).astype(self.dtype)
         features = [observation["row_value"] == content[..., None], *encoding.features.rows]
         logits = scores_against(query, encoding.labels, observation["row_key"])
         logits += _weighted(features, self.row_gains(hidden))

@@ -25,18 +25,14 @@ _HELD_OUT_DESIGNS = {"hard": "hard-heldout", "checkout": "checkout-heldout"}
 
 
 @functools.partial(jax.jit, static_argnums=0)
-def act(
-    network: ActorCritic, weights: Any, observation: Observation, tables: Tables, key: Array | None
-) -> Array:
+def act(network: ActorCritic, weights: Any, observation: Observation, tables: Tables, key: Array | None) -> Array:
     uniform = None if key is None else jax.random.uniform(key, (*observation["look"].shape[:-1], 2))
     decision: Any = network.apply(weights, observation, tables, uniform=uniform)
     return decision.action
 
 
 @functools.partial(jax.jit, static_argnums=0)
-def _element_probabilities(
-    network: ActorCritic, weights: Any, observation: Observation, tables: Tables
-) -> Any:
+def _element_probabilities(network: ActorCritic, weights: Any, observation: Observation, tables: Tables) -> Any:
     return network.apply(weights, observation, tables, method=ActorCritic.element_probabilities)
 
 
@@ -71,22 +67,16 @@ class Policy:
         designs = trained.pop("designs", None)
         trained.pop("difficulty", None)
         held_out = _HELD_OUT_DESIGNS.get(designs) if isinstance(designs, str) else None
-        trained |= (
-            {"designs": held_out or "heldout"} if env_id == FORMS else {"split": "test", "designs": held_out}
-        )
+        trained |= {"designs": held_out or "heldout"} if env_id == FORMS else {"split": "test", "designs": held_out}
         if options.get("difficulty") is not None:
             del trained["designs"]
         return make(env_id, **trained | {name: value for name, value in options.items() if value is not None})
 
-    def rollout(
-        self, env: WebEnv | None = None, params: Params | None = None, seed: int = 0, **start: Any
-    ) -> Episode:
+    def rollout(self, env: WebEnv | None = None, params: Params | None = None, seed: int = 0, **start: Any) -> Episode:
         """One greedy episode. `start` is as for `reset_to`."""
         env = env or self.make_env()[0]
         chosen = env.default_params if params is None else params
-        return record_episode(
-            env, chosen, lambda observation, _: self.act(observation, chosen), seed, **start
-        )
+        return record_episode(env, chosen, lambda observation, _: self.act(observation, chosen), seed, **start)
 
 
 def load_policy(run: str | os.PathLike[str], seed: int | None = None) -> Policy:
@@ -97,9 +87,5 @@ def load_policy(run: str | os.PathLike[str], seed: int | None = None) -> Policy:
     settings = make_settings(meta["settings"])
     index = 0 if seed is None else seed - settings.seed
     if not 0 <= index < settings.seeds:
-        raise InputError(
-            f"{run}: has the seeds {settings.seed} to {settings.seed + settings.seeds - 1}, not {seed}"
-        )
-    return Policy(
-        settings, jax.tree.map(lambda stacked: jax.numpy.asarray(stacked[index]), weights), meta["step"]
-    )
+        raise InputError(f"{run}: has the seeds {settings.seed} to {settings.seed + settings.seeds - 1}, not {seed}")
+    return Policy(settings, jax.tree.map(lambda stacked: jax.numpy.asarray(stacked[index]), weights), meta["step"])

@@ -29,8 +29,7 @@ _KEY_KIND = "threefry2x32"
 Metrics = dict[str, Array]
 
 
-@struct.dataclass
-class Actors:
+class Actors(struct.PyTreeNode):
     """The half of the state that is sharded; every leaf's first axis is envs, or the buffer's levels."""
 
     keys: Array  # [envs, 2] uint32
@@ -39,8 +38,7 @@ class Actors:
     buffer: LevelBuffer | None
 
 
-@struct.dataclass
-class TrainState:
+class TrainState(struct.PyTreeNode):
     weights: Any
     optimizer: Any
     actors: Actors
@@ -90,9 +88,7 @@ def advantages_of(
         advantage = error + gamma * gae_lambda * jnp.where(done, 0, later)
         return advantage, advantage
 
-    return jax.lax.scan(backwards, jnp.zeros_like(errors[0]), (errors, terminated | truncated), reverse=True)[
-        1
-    ]
+    return jax.lax.scan(backwards, jnp.zeros_like(errors[0]), (errors, terminated | truncated), reverse=True)[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,9 +106,7 @@ class PPO:
 
     @property
     def _optimizer(self) -> optax.GradientTransformation:
-        return optax.chain(
-            optax.clip_by_global_norm(self.settings.max_grad_norm), optax.scale_by_adam(eps=1e-5)
-        )
+        return optax.chain(optax.clip_by_global_norm(self.settings.max_grad_norm), optax.scale_by_adam(eps=1e-5))
 
     def _mean(self, tree: Any) -> Any:
         return tree if self.axis is None else jax.lax.pmean(tree, self.axis)
@@ -124,17 +118,11 @@ class PPO:
         return jax.vmap(lambda key, level: initial_state(self.config, key, params, level))(keys, levels)
 
     def _levels(self, keys: Array, buffer: LevelBuffer | None) -> Level | None:
-        return (
-            None
-            if self.settings.curriculum == "bank"
-            else curriculum.next_levels(keys, buffer, self.settings)
-        )
+        return None if self.settings.curriculum == "bank" else curriculum.next_levels(keys, buffer, self.settings)
 
     def init(self, seed: Array, params: Params) -> TrainState:
         settings = self.settings
-        weights_key, reset_key, actor_key, buffer_key = jax.random.split(
-            jax.random.key(seed, impl=_KEY_KIND), 4
-        )
+        weights_key, reset_key, actor_key, buffer_key = jax.random.split(jax.random.key(seed, impl=_KEY_KIND), 4)
         buffer = None
         if settings.curriculum == "replay":
             buffer = curriculum.first_buffer(jax.random.split(buffer_key, settings.buffer_size))
@@ -149,12 +137,8 @@ class PPO:
     def update(self, state: TrainState, params: Params, progress: Array) -> tuple[TrainState, Metrics]:
         """One rollout and its gradient steps. `progress` goes from 0 to 1 over the run."""
         keys = jax.random.wrap_key_data(state.actors.keys, impl=_KEY_KIND)
-        keys, reset_keys, action_keys, shuffle_keys = jax.vmap(
-            lambda key: jax.random.split(key, 4), out_axes=1
-        )(keys)
-        actors, rollout, next_value = self._collect(
-            state.weights, state.actors, reset_keys, action_keys, params
-        )
+        keys, reset_keys, action_keys, shuffle_keys = jax.vmap(lambda key: jax.random.split(key, 4), out_axes=1)(keys)
+        actors, rollout, next_value = self._collect(state.weights, state.actors, reset_keys, action_keys, params)
         observation, decision, reward, terminated, truncated, *_ = rollout
         advantage = advantages_of(
             reward,
@@ -167,9 +151,7 @@ class PPO:
         )
         done = terminated | truncated
         if actors.buffer is not None and rollout.level is not None:
-            actors = actors.replace(
-                buffer=curriculum.updated_buffer(actors.buffer, rollout.level, done, advantage)
-            )
+            actors = actors.replace(buffer=curriculum.updated_buffer(actors.buffer, rollout.level, done, advantage))
 
         per_step = {
             "episodes": done,
@@ -182,9 +164,7 @@ class PPO:
         metrics = self._mean({name: values.astype(jnp.float32).mean() for name, values in per_step.items()})
         spread = jnp.sqrt(jnp.maximum(metrics["advantage_squared"] - metrics["advantage"] ** 2, 1e-8))
         scaled = (advantage - metrics["advantage"]) / spread
-        batch = Batch(
-            observation, decision.action, decision.log_probability, scaled, advantage + decision.value
-        )
+        batch = Batch(observation, decision.action, decision.log_probability, scaled, advantage + decision.value)
         state, losses = self.learn(state, batch, shuffle_keys, params, progress)
         return state.replace(actors=actors.replace(keys=jax.random.key_data(keys))), metrics | losses
 
@@ -193,9 +173,7 @@ class PPO:
     ) -> tuple[Actors, Rollout, Array]:
         steps = self.settings.rollout_steps
         reset_keys = jax.vmap(lambda key: jax.random.split(key, steps), out_axes=1)(reset_keys)
-        uniforms = jax.vmap(lambda key: jax.random.uniform(key, (steps, 2), jnp.float32), out_axes=1)(
-            action_keys
-        )
+        uniforms = jax.vmap(lambda key: jax.random.uniform(key, (steps, 2), jnp.float32), out_axes=1)(action_keys)
         levels = self._levels(reset_keys.ravel(), actors.buffer)
         levels = jax.tree.map(lambda column: column.reshape(*reset_keys.shape, -1), levels)
         # An env times out at most once in `step_limit` steps, so the critic need not see every final state.
@@ -209,9 +187,7 @@ class PPO:
             step = jax.vmap(lambda state, action: transition(self.config, state, action, params))
             finals, reward, terminated, truncated, info = step(states, decision.action)
             done, returns = terminated | truncated, returns + reward
-            timed_out = [
-                jax.vmap(select)(truncated & (window == i), finals, kept) for i, kept in enumerate(timed_out)
-            ]
+            timed_out = [jax.vmap(select)(truncated & (window == i), finals, kept) for i, kept in enumerate(timed_out)]
             record = Rollout(
                 observation,
                 decision,
@@ -227,9 +203,7 @@ class PPO:
             return (states, jnp.where(done, 0, returns), timed_out), record
 
         carry = (actors.states, actors.returns, timed_out)
-        (states, returns, timed_out), rollout = jax.lax.scan(
-            act, carry, (reset_keys, uniforms, levels, windows)
-        )
+        (states, returns, timed_out), rollout = jax.lax.scan(act, carry, (reset_keys, uniforms, levels, windows))
 
         def value_of(states: State) -> Array:
             decision: Any = self.network.apply(weights, self._observe(states, params), params.tables)
@@ -278,10 +252,5 @@ class PPO:
             "entropy": decision.entropy.mean(),
             "approx_kl": (ratio - 1 - log_ratio).mean(),
         }
-        bonus = (
-            settings.entropy_weight * losses["entropy"]
-            + settings.row_entropy_weight * decision.row_entropy.mean()
-        )
-        return losses["policy_loss"] + settings.value_weight * losses["value_loss"] - (
-            1 - progress
-        ) * bonus, losses
+        bonus = settings.entropy_weight * losses["entropy"] + settings.row_entropy_weight * decision.row_entropy.mean()
+        return losses["policy_loss"] + settings.value_weight * losses["value_loss"] - (1 - progress) * bonus, losses

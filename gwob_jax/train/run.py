@@ -81,9 +81,7 @@ def train_policy(
         multihost_utils.sync_global_devices("looked at the folder")
         if jax.process_index() == 0:
             if chosen.tensorboard:
-                callbacks.append(
-                    stack.enter_context(contextlib.closing(TensorBoard(folder.path / "tensorboard")))
-                )
+                callbacks.append(stack.enter_context(contextlib.closing(TensorBoard(folder.path / "tensorboard"))))
             stack.enter_context(folder.claimed(chosen, resume))
             callbacks += [Progress(chosen.steps, chosen.seed)] * progress + [callback] * bool(callback)  # type: ignore[list-item]
             if progress:
@@ -121,9 +119,7 @@ def _caught_signals() -> Iterator[list[int]]:
 
 
 class _Loop:
-    def __init__(
-        self, learner: ShardedPPO, env: WebEnv, folder: RunFolder, callbacks: list[Callback]
-    ) -> None:
+    def __init__(self, learner: ShardedPPO, env: WebEnv, folder: RunFolder, callbacks: list[Callback]) -> None:
         self.learner, self.env, self.folder, self.callbacks = learner, env, folder, callbacks
         self.settings: Settings = learner.settings
         self.checkpoints = Checkpoints(folder.path)
@@ -136,9 +132,7 @@ class _Loop:
     def run(self, signals: list[int]) -> Run:
         settings, step = self.settings, 0  # a Python int, so it is right past 2^31
         if self.checkpoints.paths():
-            state, meta = self.checkpoints.restore(
-                self.learner.abstract_state(), self.env.world.fingerprint or 0
-            )
+            state, meta = self.checkpoints.restore(self.learner.abstract_state(), self.env.world.fingerprint, settings)
             step = meta["step"]
         else:
             state = self.learner.init()
@@ -197,9 +191,7 @@ class _Loop:
                 line[name] = float(metrics[total][i]) / ended if ended else None
             line |= {name: float(metrics[name][i]) for name in _LOSSES}
             if policies and self.test_env:
-                line["test_success_rate"] = evaluate(
-                    policies[i], self.test_env, episodes=_TEST_EPISODES
-                ).success_rate
+                line["test_success_rate"] = evaluate(policies[i], self.test_env, episodes=_TEST_EPISODES).success_rate
             # The file holds nothing of the clock, so a resumed run writes the very same lines.
             self.folder.append(line)
             for callback in self.callbacks:

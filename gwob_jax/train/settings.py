@@ -16,15 +16,13 @@ CURRICULA = ("bank", "random", "replay")
 _SHOPPING = {"gamma": SHOP_GAMMA, "gae_lambda": 0.93, "entropy_weight": 0.2, "row_entropy_weight": 0.01}
 BY_ENV: dict[str, dict[str, Any]] = {
     FORMS: {"steps": 3_000_000},
-    SHOP: {"steps": 8_000_000, **_SHOPPING},
+    SHOP: {"steps": 16_000_000, **_SHOPPING},
     CHECKOUT: {"steps": 16_000_000, **_SHOPPING},
 }
 _LARGEST_BATCH = 2**28
 
 
-def _setting(
-    default: Any, help: str, low: float | None = None, high: float | None = None, **more: Any
-) -> Any:
+def _setting(default: Any, help: str, low: float | None = None, high: float | None = None, **more: Any) -> Any:
     return dataclasses.field(default=default, metadata={"help": help, "low": low, "high": high, **more})
 
 
@@ -78,9 +76,7 @@ class Settings:
     mutation_share: float = _setting(0.3, "of episodes that play a mutation of a kept level", 0, 1)
 
     checkpoint_every: int = _setting(1_000_000, "steps between checkpoints", 1, may_change=True)
-    eval_every: int = _setting(
-        500_000, "steps between runs on the test sites; 0 for none", 0, may_change=True
-    )
+    eval_every: int = _setting(500_000, "steps between runs on the test sites; 0 for none", 0, may_change=True)
     tensorboard: bool = _setting(False, "also write TensorBoard events", may_change=True)
 
     @property
@@ -112,9 +108,7 @@ def clean_settings(given: Mapping[str, Any], folder: os.PathLike[str] | None = N
     """The settings that were given, each checked and of its right type. Files are looked for in `folder` first."""
     values = fields_of(given, allowed=FIELDS)
     for name in ("designs", "catalog", "shop") if folder else ():
-        if isinstance(values.get(name), str) and os.path.isfile(
-            beside := os.path.join(folder or "", values[name])
-        ):
+        if isinstance(values.get(name), str) and os.path.isfile(beside := os.path.join(folder or "", values[name])):
             values[name] = beside
     return {name: _clean(name, value) for name, value in values.items()}
 
@@ -149,26 +143,20 @@ def _source(value: Any) -> Any:
             return getattr(value, method)()
     if value is None or isinstance(value, int | float):
         return value
-    raise InputError(
-        f"a run's settings are saved as JSON, which cannot hold a {type(value).__name__}; give a file"
-    )
+    raise InputError(f"a run's settings are saved as JSON, which cannot hold a {type(value).__name__}; give a file")
 
 
 def make_settings(given: Mapping[str, Any]) -> Settings:
     values = clean_settings(given)
     settings = Settings(**BY_ENV[values.get("env", FORMS)] | values)
     if settings.rollout_steps % settings.minibatches:
-        raise InputError(
-            f"minibatches ({settings.minibatches}) must divide rollout_steps ({settings.rollout_steps})"
-        )
+        raise InputError(f"minibatches ({settings.minibatches}) must divide rollout_steps ({settings.rollout_steps})")
     limits.check("steps in one update", settings.steps_per_update * settings.seeds, _LARGEST_BATCH)
     limits.check("updates", settings.updates, 2**31 - 1)
     if settings.replay_share + settings.mutation_share > 1:
         raise InputError("replay_share and mutation_share must add up to at most 1")
     if settings.curriculum != "bank" and (settings.env != FORMS or settings.designs or settings.difficulty):
-        raise InputError(
-            f"the curriculum {settings.curriculum!r} makes its own sites for {FORMS}; give no others"
-        )
+        raise InputError(f"the curriculum {settings.curriculum!r} makes its own sites for {FORMS}; give no others")
     return settings
 
 

@@ -33,16 +33,12 @@ def _spelt(text: str) -> str:
 def _product_data(product: Product) -> dict[str, Any]:
     return {
         **{name: getattr(product, name) for name in ("id", "title", "cents", "price", "rating")},
-        "tabs": {
-            tab: [text for text in texts if text] for tab, texts in zip(TABS, tab_texts(product), strict=True)
-        },
+        "tabs": {tab: [text for text in texts if text] for tab, texts in zip(TABS, tab_texts(product), strict=True)},
         "options": [
             {"group": group, "value": value, "groupWords": _spelt(group), "words": _spelt(value)}
             for group, value in product.buttons()
         ],
-        "said": [
-            " ".join(words_of(text)) for text in (product.title, product.description, *product.features)
-        ],
+        "said": [" ".join(words_of(text)) for text in (product.title, product.description, *product.features)],
         "labels": [_spelt(label) for label in (product.kind, *product.labels)],
         "stems": " ".join(stems(indexed_text(product))),
     }
@@ -56,9 +52,7 @@ def _stems_by_chunk(texts: list[str]) -> dict[str, list[str]]:
 
 @functools.lru_cache(maxsize=1)
 def _catalog_data(catalog: Catalog) -> tuple[list[dict[str, Any]], dict[str, list[str]]]:
-    return list(map(_product_data, catalog.products)), _stems_by_chunk(
-        list(map(indexed_text, catalog.products))
-    )
+    return list(map(_product_data, catalog.products)), _stems_by_chunk(list(map(indexed_text, catalog.products)))
 
 
 def _shop_data(world: ShopWorld, goal: Goal) -> dict[str, Any]:
@@ -78,9 +72,7 @@ def _shop_data(world: ShopWorld, goal: Goal) -> dict[str, Any]:
 def export_html(world: World, state: State) -> str:
     """The website of `state`'s task, from its beginning. Its own script decides the outcome."""
     if world.config.quirks or world.config.conceptual:
-        raise InputError(
-            "a real page follows the corrected rules, with values: turn off quirks and conceptual mode"
-        )
+        raise InputError("a real page follows the corrected rules, with values: turn off quirks and conceptual mode")
     state = jax.device_get(state)
     task: dict[str, Any] = {"profile": {}}
     title, site, brief, scripts = "Form", "", "<h3>Your task</h3>", _asset("form.js")
@@ -95,14 +87,11 @@ def export_html(world: World, state: State) -> str:
         cart_total = world.library.texts.strings[int(text_in(state.cells[0], 0))]
         site += pages_markup(design, cart_total, first_is_shown=state.shop is None)
         values = {
-            key: str(value).lower() if isinstance(value, bool) else value
-            for key, value in task["profile"].items()
+            key: str(value).lower() if isinstance(value, bool) else value for key, value in task["profile"].items()
         }
         rows = "".join(f"<dt>{escape(key)}</dt><dd>{escape(value)}</dd>" for key, value in values.items())
         title, brief = design.name or title, f"{brief}<p>Enter these values and submit.</p><dl>{rows}</dl>"
-    data = json.dumps(task, separators=(",", ":")).replace(
-        "<", "\\u003c"
-    )  # so that no text can end the script
+    data = json.dumps(task, separators=(",", ":")).replace("<", "\\u003c")  # so that no text can end the script
     return f"""<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">

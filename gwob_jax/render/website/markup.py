@@ -34,9 +34,7 @@ class _BlockWriter:
             return self._control(node, attributes)
         text = self.cart_total if node.shows == Shows.TEXT else node.text
         inner = escape(text) + "".join(self.write(child, node.children) for child in node.children)
-        if self.block.menu and any(
-            child.effect == Effect.REVEAL for row in node.children for child in row.children
-        ):
+        if self.block.menu and any(child.effect == Effect.REVEAL for row in node.children for child in row.children):
             inner += self.write(self.block.menu.root, more={"hidden": True})
         attributes["data-role"] = _ROLES.get(node.effect)
         if node.name and node.name != node.text:
@@ -83,12 +81,8 @@ def pages_markup(design: Design, cart_total: str, first_is_shown: bool) -> str:
                 writer = _BlockWriter(block, f"c{page}-{place}-{i}", design.needs(name, page), cart_total)
                 after = design.shown_after.get(name)
                 about: Attributes = {"data-name": name, "data-after": after, "hidden": after is not None}
-                written.append(
-                    writer.write(block.root, more={"class": f"block {block.root.classes}".strip(), **about})
-                )
+                written.append(writer.write(block.root, more={"class": f"block {block.root.classes}".strip(), **about}))
             parts.append("\n".join(written))
-        markup = f"\n{parts[0]}\n" + tag(
-            "form", {"autocomplete": "off", "novalidate": True}, f"\n{parts[1]}\n"
-        )
+        markup = f"\n{parts[0]}\n" + tag("form", {"autocomplete": "off", "novalidate": True}, f"\n{parts[1]}\n")
         sections.append(tag("section", {"class": "page", "hidden": page > 0 or not first_is_shown}, markup))
     return "\n".join(sections)
