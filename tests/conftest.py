@@ -1,0 +1,36 @@
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+
+def pytest_configure(config):
+    # Workers and subprocesses compile the same programs, so they share a cache for this run.
+    if "JAX_COMPILATION_CACHE_DIR" not in os.environ:
+        folder = tempfile.mkdtemp(prefix="gwob-jax-cache-")
+        os.environ["JAX_COMPILATION_CACHE_DIR"] = folder
+        config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
+    os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0.2")
+    os.environ.setdefault("MPLBACKEND", "agg")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and os.environ.get("GWOB_SKIPS_FAIL"):
+        report.outcome = "failed"
+    return report
+
+
+@pytest.fixture(scope="session")
+def reference():
+    if "GWOB_REFERENCE_DIR" not in os.environ:
+        pytest.skip("GWOB_REFERENCE_DIR is unset, so A2Perf's and WebShop's files are not at hand")
+    return Path(os.environ["GWOB_REFERENCE_DIR"])
+
+
+@pytest.fixture(scope="session")
+def webshop_file(reference):
+    return reference / "webshop" / "items_shuffle_1000.json"

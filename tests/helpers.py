@@ -1,0 +1,102 @@
+import functools
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import jax
+import numpy as np
+
+import gwob_jax
+from gwob_jax.render.snapshot import snapshot
+
+ROOT = Path(__file__).resolve().parent.parent
+FIXTURES = ROOT / "tests" / "fixtures"
+ENV_IDS = ("Forms-v0", "Shop-v0", "Checkout-v0")
+
+made = functools.cache(gwob_jax.make)
+
+
+def site(*pages, **more):
+    """A design from one string of names for each page."""
+    entries = [(name, number) for number, page in enumerate(pages) for name in page.split()]
+    return {"action": [name for name, _ in entries], "action_page": [page for _, page in entries], **more}
+
+
+def assert_trees_equal(a, b):
+    assert jax.tree.structure(a) == jax.tree.structure(b)
+    for (path, x), y in zip(jax.tree.leaves_with_path(a), jax.tree.leaves(b), strict=True):
+        np.testing.assert_array_equal(x, y, err_msg=jax.tree_util.keystr(path))
+
+
+def expert_wins(env):
+    """The expert's success rate with one episode of every site, or in a shop of every goal."""
+    tasks = len(env.world.goals if env.config.shop else env.world.designs)
+    episodes = -(-tasks // 1024) * 1024
+    return gwob_jax.evaluate("expert", env, episodes=episodes).success_rate
+
+
+class Player:
+    """Plays one episode by naming elements and rows."""
+
+    def __init__(self, env, seed=0, params=None, **start):
+        self.env, self.params = env, params or env.default_params
+        self.observation, self.state = env.reset_to(jax.random.key(seed), self.params, **start)
+
+    @property
+    def elements(self):
+        return snapshot(self.env.world, self.state, self.params).elements
+
+    def find(self, name, nth=0):
+        return [e for e in self.elements if name in (e.id, e.text, e.placeholder)][nth]
+
+    def step(self, action):
+        step = self.env.step_without_reset(None, self.state, np.int32(action), self.params)
+        self.observation, self.state, reward, self.terminated, self.truncated, self.info = step
+        return float(reward)
+
+    def act(self, name, key=None, nth=0):
+        rows = {row.key: row.index for row in snapshot(self.env.world, self.state, self.params).rows}
+        return self.step(self.find(name, nth).index + self.env.config.elements * (rows[key] if key else 0))
+
+    def verdicts(self):
+        return {row.value: row.verdict.name for row in snapshot(self.env.world, self.state, self.params).rows}
+
+
+def python(*arguments, cwd=None, **environment):
+    """Run Python to its end, and give what it printed."""
+    result = subprocess.run(
+        [sys.executable, *map(str, arguments)],
+        env=os.environ | environment,
+        cwd=cwd,
+        capture_output=True,
+        text=True,
+        timeout=600,
+    )
+    assert result.returncode == 0, result.stdout[-2000:] + result.stderr[-4000:]
+    return result.stdout
+
+
+WALLETS = [
+    {
+        "id": "RIGHT",
+        "title": "Genuine Leather Bifold Wallet - Multiple Colors",
+        "price": "35.99",
+        "color": "black|brown|tan",
+    },
+    {"id": "DEAR", "title": "Leather Wallet", "price": "40.00", "color": "black|brown"},
+    {"id": "BROWN", "title": "Leather Wallet", "price": "20.00", "color": "brown|tan"},
+    {"id": "CANVAS", "title": "Canvas Wallet", "price": "20.00", "color": "black"},
+    {
+        "id": "HIDDEN",
+        "title": "Slim Wallet",
+        "price": "39.99",
+        "color": "black",
+        "description": "Made of leather.",
+    },
+]
+WALLET_INSTRUCTION = "find a black leather wallet, price lower than 40.00 dollars"
+WALLET_SHOP = {
+    "products": [product | {"kind": "wallet"} for product in WALLETS],
+    "goals": [{"instruction": WALLET_INSTRUCTION, "product": "RIGHT"}],
+}

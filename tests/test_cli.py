@@ -1,0 +1,122 @@
+import io
+import json
+
+import pytest
+from helpers import FIXTURES, ROOT, site
+
+from gwob_jax import load_designs
+from gwob_jax.cli import main
+from gwob_jax.train.folder import read_settings_file
+from gwob_jax.train.settings import make_settings
+
+
+@pytest.fixture
+def gwob(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("JAX_NUM_CPU_DEVICES", "1")  # other tests share this process
+
+    def run(command, status=0):
+        assert main(command.split()) == status
+        printed = capsys.readouterr()
+        return printed.err if status else printed.out
+
+    return run
+
+
+def test_check_prints_a_line_for_each_site(gwob):
+    lines = gwob("designs check code").splitlines()
+    assert len(lines) == 20
+    assert lines[0] == "site 0 (login:1): 1 pages, 2 fields, 0 traps, 3 elements, shortest solution 3 steps; fits"
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        (
+            "designs check bad.json",
+            "bad.json: site 0: entry 0: unknown primitive 'cty'; did you mean 'city'?",
+        ),
+        ("designs check code --step-limit 4", "takes 5 steps"),
+        ("designs check code --max-fields 2", "raise max_fields"),
+        ("designs check missing.json", "missing.json: cannot be read"),
+        ("train --designs bad.json", "unknown primitive"),
+        ("train --num-envs 1000000000", "past the limit"),
+        ("train --minibatches 5", "must divide"),
+        ("train --config bad.json", "bad.json: unknown key 'action'"),
+        ("eval .", "has no checkpoint"),
+        ("catalog check bad.json", "has no title"),
+        ("catalog generate --out bad.json", "already exists"),
+        ("bench --envs 1000000000", "past the limit"),
+    ],
+)
+def test_bad_input_exits_2_with_one_line(gwob, tmp_path, command, cause):
+    (tmp_path / "bad.json").write_text(json.dumps(site("cty")))
+    error = gwob(command, status=2)
+    assert cause in error and error.count("\n") == 1
+    assert [path.name for path in tmp_path.iterdir()] == ["bad.json"]
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        (
+            "c.json",
+            '{" Num-Envs": "64", "ENV": "shop-v0 ", "learning rate": "1e-3", "bfloat16": "yes"}'.encode("utf-16"),
+        ),
+        (
+            "c.toml",
+            b'\xef\xbb\xbfnum_envs = 64\r\nenv = "Shop-v0"\r\nlearning_rate = 0.001\r\nbfloat16 = true\r\n',
+        ),
+        ("c.yaml", b"num_envs: 64\nenv: Shop-v0\nlearning_rate: 1e-3\nbfloat16: true\n"),
+    ],
+    ids=["json", "toml", "yaml"],
+)
+def test_run_configurations(tmp_path, name, data):
+    (tmp_path / name).write_bytes(data)
+    expected = make_settings({"num_envs": 64, "env": "Shop-v0", "learning_rate": 0.001, "bfloat16": True})
+    assert make_settings(read_settings_file(tmp_path / name)) == expected
+
+
+def test_eval_reports_each_site_beside_random_and_expert(gwob):
+    command = f"eval {FIXTURES / 'checkout-format-1'} --env Forms-v0 --designs code --episodes 200"
+    report = json.loads(gwob(f"{command} --json"))
+    assert report["episodes"] == 200 and report["sites"]["login:1"]["episodes"] == 10
+    assert report["random"]["success_rate"] < report["success_rate"] and report["expert"]["success_rate"] == 1
+    assert f"{report['success_rate']:.1%}" in gwob(command).splitlines()[1]
+
+
+def test_generate_export_show_and_schema(gwob, tmp_path):
+    gwob("designs generate --count 5 --seed 1 --out mine")
+    assert len(load_designs(tmp_path / "mine")) == 15
+    assert "already exists" in gwob("designs generate --count 5 --out mine", status=2)
+    gwob("catalog generate --products 12")
+    assert "12 products, 8 goals" in gwob("catalog check catalog.json")
+    gwob("designs export mine/checkout.json --catalog catalog.json --goal 1")
+    assert '<div id="shop">' in (tmp_path / "site.html").read_text()
+    gwob("designs show mine/hard.json")
+    assert (tmp_path / "site.png").read_bytes().startswith(b"\x89PNG")
+    assert gwob("designs schema") == (ROOT / "designs" / "schema.json").read_text()
+
+
+def test_play(gwob, monkeypatch):
+    replies = "oops\ntype[Username][username]\ntype[Password][password]\nclick[Place Order]\n"
+    monkeypatch.setattr("sys.stdin", io.StringIO(replies))
+    printed = gwob("play --designs login:1")
+    assert "expected search[keywords]" in printed and printed.endswith("Success. Return 1.90.\n")
+    monkeypatch.setattr("sys.stdin", io.StringIO("search[mug]\n"))
+    assert "Mug - Double Walled" in gwob("play --env Checkout-v0")
+
+
+def test_demos(gwob, tmp_path):
+    gwob("demos --episodes 5")
+    records = [json.loads(line) for line in (tmp_path / "demos.jsonl").read_text().splitlines()]
+    assert len(records) == 5 and all(record["success"] == (record["outcome"] == "success") for record in records)
+    assert records[0]["messages"][-1]["content"].endswith("Action: click[Buy Now]")
+
+
+def test_bench(gwob, tmp_path):
+    report = json.loads(gwob("bench --only forms --envs 8 --seconds 0 --out b --json"))
+    forms, breakout = (report["best"][name] for name in ("Forms-v0", "Breakout-MinAtar"))
+    assert forms["ratio_to_breakout"] == forms["steps_per_second"] / breakout["steps_per_second"]
+    assert forms["slowest"] <= forms["steps_per_second"] <= forms["fastest"]
+    assert (tmp_path / "b" / "throughput.png").exists()
