@@ -10,6 +10,8 @@ from helpers import FIXTURES, assert_trees_equal, made, site
 from gwob_jax import BrowserEnv, evaluate, load_policy, make
 from gwob_jax.adapters.browser import why_no_browser
 from gwob_jax.cli import main
+from gwob_jax.design.nodes import Effect
+from gwob_jax.render.snapshot import snapshot
 from gwob_jax.train.browser_evaluation import evaluate_in_browser
 
 pytestmark = pytest.mark.skipif(why_no_browser() is not None, reason=str(why_no_browser()))
@@ -40,8 +42,14 @@ def test_page_and_simulator_agree_at_every_step(env_id, designs, tasks):
             while not done:
                 assert_trees_equal(read(observation, params), read(expected, params))
                 action = env.expert_action(state, params)
-                if rng.random() < (0, 0.3, 1)[task % 3]:
-                    action = env.random_action(jax.random.key(rng.integers(2**31)), expected)
+                if rng.random() < (0, 0.3, 1, 0.7)[task % 4]:
+                    allowed = np.array(env.action_mask(expected)).reshape(-1, env.config.elements)
+                    if task % 4 == 3:  # stay on the site, so that wrong forms get submitted too
+                        traps = [
+                            e.index for e in snapshot(env.world, state).elements if e.origin.node.effect == Effect.LOSE
+                        ]
+                        allowed[:, traps] = False
+                    action = np.int32(rng.choice(np.flatnonzero(allowed)))
                 expected, state, _, terminated, truncated, info = env.step_without_reset(None, state, action, params)
                 observation, _, *ending, page_info = browser.step(action)
                 assert (ending, page_info["outcome"]) == ([terminated, truncated], info["outcome"])
@@ -52,7 +60,7 @@ def test_page_and_simulator_agree_at_every_step(env_id, designs, tasks):
 
 def test_a_policy_trained_in_jax_wins_on_the_real_shop():
     policy = load_policy(FIXTURES / "checkout-format-1")
-    env, params = policy.make_env("Shop-v0")
+    env, params = policy.make_env("Shop-v0", step_limit=100)  # the limit that it was trained with
     real, simulated = evaluate_in_browser(policy, env, params, 12), evaluate(policy, env, params, 12)
     assert real.outcomes.tolist() == simulated.outcomes.tolist() and real.success_rate > 0.7
 

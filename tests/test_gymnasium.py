@@ -1,9 +1,11 @@
+import runpy
+
 import gymnasium
 import jax
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from helpers import ENV_IDS, assert_trees_equal, made, site
+from helpers import ENV_IDS, ROOT, assert_trees_equal, made, site
 
 from gwob_jax import FiveValueStep, FlatObservation, InputError
 from gwob_jax.adapters.gymnasium_envs import GymnasiumVectorEnv
@@ -49,3 +51,7 @@ def test_the_flat_observation_loses_nothing():
     assert_trees_equal(wrapped.unflatten(flat), env.get_obs(state, params))
     extreme = env.observation_space(params).sample(key)
     assert_trees_equal(wrapped.unflatten(wrapped.flatten(extreme)), dict(extreme))
+
+
+def test_rejax_learns_small_forms():
+    assert runpy.run_path(str(ROOT / "benchmarks" / "rejax_forms.py"))["success_rate"]() >= 0.9

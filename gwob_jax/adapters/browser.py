@@ -89,7 +89,7 @@ class BrowserEnv:
     def _observe(self) -> Observation:
         assert self._observer is not None
         self._read = self.page.evaluate(_READ_DOM)
-        return self._observer.observe(self._read, min(self._time / self.params.max_steps_in_episode, 1))
+        return self._observer.observe(self._read, self._time, self.params.max_steps_in_episode)
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         if self._observer is None:

@@ -38,7 +38,7 @@ class DomObserver:
         self.searched = 0  # a bit for each row
         self.sources: dict[int, int] = {}  # element of the observation -> its place among those read
 
-    def observe(self, page: dict[str, Any], time_step: float) -> Observation:
+    def observe(self, page: dict[str, Any], time: int, limit: int) -> Observation:
         self._out = {name: np.zeros_like(self._first[name]) for name in _PER_ELEMENT}
         self.sources = {}
         seen = 0
@@ -57,6 +57,7 @@ class DomObserver:
             RowFlag.SEEN * (seen >> row & 1) | RowFlag.SEARCHED * (self.searched >> row & 1)
             for row in range(self._config.rows)
         ]
+        time_step = 1 if time >= limit else time * (1 / np.float32(limit))
         changing = {
             "row_flags": np.array(row_flags, np.uint8),
             "time_step": np.array([time_step], np.float32),

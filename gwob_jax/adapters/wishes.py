@@ -8,6 +8,7 @@ from gwob_jax.catalog.instructions import COLOURS, FILLER, MATERIALS, split_budg
 from gwob_jax.catalog.phrases import Phrase, contains, phrase_of, words_of
 
 _SEPARATORS = re.compile(r"[,;.]\s|\s(?:with|for|that is|that has|and)\s", re.IGNORECASE)
+_MATERIAL_WORDS = frozenset(words_of(" ".join(MATERIALS)))
 
 
 class Finding(Enum):
@@ -103,8 +104,8 @@ class Candidate:
         other_colours = any(word in COLOURS for _, value in self.options for word in words_of(value))
         if is_colour and other_colours:
             return Finding.NOT_OFFERED
-        other_material = wish.words[0] in MATERIALS and len(wish.words) == 1 and wish.loose
-        if other_material and any(word in MATERIALS for word in self.texts[0]):
+        other_material = wish.words[0] in _MATERIAL_WORDS and len(wish.words) == 1 and wish.loose
+        if other_material and any(word in _MATERIAL_WORDS for word in self.texts[0]):
             return Finding.CONTRADICTED
         return Finding.NOT_STATED
 

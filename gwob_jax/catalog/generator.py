@@ -80,30 +80,12 @@ _COLOURS = [
     "purple",
     "orange",
 ]
-_BRANDS = [
-    "Alderwick",
-    "Brambleton",
-    "Corvane",
-    "Dunmarrow",
-    "Elderglen",
-    "Fennworth",
-    "Galloway",
-    "Hartsmere",
-    "Isleford",
-    "Junipero",
-]
-_LINES = [
-    "Classic",
-    "Everyday",
-    "Heritage",
-    "Metro",
-    "Nomad",
-    "Signature",
-    "Studio",
-    "Trail",
-    "Urban",
-    "Weekend",
-]
+_BRANDS = """
+    Alderwick Brambleton Corvane Dunmarrow Elderglen Fennworth Galloway Hartsmere Isleford Junipero
+""".split()
+_LINES = """
+    Classic Everyday Heritage Metro Nomad Signature Studio Trail Urban Weekend
+""".split()
 _OPENINGS = (
     "Built for daily use.",
     "A customer favorite.",

@@ -10,53 +10,13 @@ from gwob_jax.catalog.products import Goal, Product
 from gwob_jax.errors import InputError, brief
 from gwob_jax.files.values import as_cents, as_text
 
-COLOURS = [
-    "beige",
-    "black",
-    "blue",
-    "brown",
-    "gold",
-    "gray",
-    "green",
-    "navy",
-    "orange",
-    "pink",
-    "purple",
-    "red",
-    "silver",
-    "tan",
-    "teal",
-    "white",
-    "yellow",
-]
-MATERIALS = [
-    "bamboo",
-    "canvas",
-    "ceramic",
-    "copper",
-    "cork",
-    "cotton",
-    "denim",
-    "enamel",
-    "felt",
-    "fleece",
-    "glass",
-    "hemp",
-    "jute",
-    "leather",
-    "linen",
-    "mesh",
-    "neoprene",
-    "nylon",
-    "plastic",
-    "polyester",
-    "satin",
-    "silk",
-    "steel",
-    "suede",
-    "velvet",
-    "wool",
-]
+COLOURS = """
+    beige black blue brown gold gray green navy orange pink purple red silver tan teal white yellow
+""".split()
+MATERIALS = """
+    bamboo canvas ceramic copper cork cotton denim enamel felt fleece glass hemp jute leather linen mesh neoprene
+    nylon plastic polyester satin silk steel suede velvet wool
+""".split()
 FILLER = frozenset(
     words_of(
         "a also am an and any are be buy but can color find flavor for get has have hello i in is it like looking "

@@ -8,6 +8,12 @@ import regex
 
 Phrase = tuple[str, ...]
 
+# Lucene's English stop words.
+STOP_WORDS = frozenset(
+    "a an and are as at be but by for if in into is it no not of on or such that the their then there these they "
+    "this to was will with".split()
+)
+
 # Scripts written without spaces count a character as a word, so that a phrase is found inside a run.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 _WORD = regex.compile(rf"\d+(?:\.\d+)?|[{UNSPACED}]|[[\p{{L}}\p{{M}}]--[{UNSPACED}]]+(?:['’]s\b)?", regex.VERSION1)

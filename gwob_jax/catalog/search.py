@@ -4,16 +4,12 @@ import functools
 import logging
 from collections.abc import Sequence
 
-import bm25s
 import numpy as np
 import regex
 import Stemmer
-from bm25s.stopwords import STOPWORDS_EN
 
-from gwob_jax.catalog.phrases import UNSPACED, fold
+from gwob_jax.catalog.phrases import STOP_WORDS, UNSPACED, fold
 from gwob_jax.catalog.products import Product
-
-logging.getLogger("bm25s").setLevel(logging.WARNING)  # it sets its own logger to DEBUG
 
 _PART = rf"[\w--[{UNSPACED}]]+"
 # Like Unicode's word breaking, this keeps "10.5", "1,200" and "o'clock" whole.
@@ -21,13 +17,12 @@ _TOKEN = regex.compile(
     rf"[{UNSPACED}]|{_PART}(?:(?:(?<=\d)[.,](?=\d)|(?<=\p{{L}})[.'’](?=\p{{L}})){_PART})*", regex.VERSION1
 )
 _STEMMER = Stemmer.Stemmer("porter")
-_STOP_WORDS = frozenset(STOPWORDS_EN)
 
 
 @functools.lru_cache(maxsize=1 << 18)
 def _chunk_stems(chunk: str) -> tuple[str, ...]:
     words = (word.removesuffix("'s").removesuffix("’s") for word in _TOKEN.findall(fold(chunk)))
-    return tuple(_STEMMER.stemWord(word) if len(word) > 2 else word for word in words if word not in _STOP_WORDS)
+    return tuple(_STEMMER.stemWord(word) if len(word) > 2 else word for word in words if word not in STOP_WORDS)
 
 
 def stems(text: str) -> list[str]:
@@ -41,6 +36,9 @@ def indexed_text(product: Product) -> str:
 
 class SearchEngine:
     def __init__(self, products: Sequence[Product]) -> None:
+        import bm25s  # here, since importing it starts JAX's backend
+
+        logging.getLogger("bm25s").setLevel(logging.WARNING)  # it sets its own logger to DEBUG
         self._vocabulary: dict[str, int] = {"": 0}
         documents = [
             [self._vocabulary.setdefault(stem, len(self._vocabulary)) for stem in stems(indexed_text(product))] or [0]

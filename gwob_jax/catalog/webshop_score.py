@@ -3,115 +3,20 @@
 import re
 from collections.abc import Iterable
 
-from bm25s.stopwords import STOPWORDS_EN
 from rapidfuzz import fuzz, utils
 
+from gwob_jax.catalog.phrases import STOP_WORDS
 from gwob_jax.catalog.products import Goal, Product
 
-_COLOURS = [
-    "alabaster",
-    "apricot",
-    "aqua",
-    "ash",
-    "asphalt",
-    "azure",
-    "banana",
-    "beige",
-    "black",
-    "blue",
-    "blush",
-    "bordeaux",
-    "bronze",
-    "brown",
-    "burgundy",
-    "camel",
-    "camo",
-    "caramel",
-    "champagne",
-    "charcoal",
-    "cheetah",
-    "chestnut",
-    "chocolate",
-    "christmas",
-    "coffee",
-    "cognac",
-    "copper",
-    "coral",
-    "cranberry",
-    "cream",
-    "crystal",
-    "dark",
-    "denim",
-    "eggplant",
-    "elephant",
-    "espresso",
-    "fuchsia",
-    "gold",
-    "granite",
-    "grape",
-    "graphite",
-    "grass",
-    "gray",
-    "green",
-    "grey",
-    "heather",
-    "indigo",
-    "ivory",
-    "ivy",
-    "khaki",
-    "lavender",
-    "lemon",
-    "leopard",
-    "light",
-    "lilac",
-    "lime",
-    "magenta",
-    "maroon",
-    "mauve",
-    "merlot",
-    "midnight",
-    "mint",
-    "mocha",
-    "multicolor",
-    "mushroom",
-    "mustard",
-    "natural",
-    "navy",
-    "nude",
-    "olive",
-    "orange",
-    "peach",
-    "pewter",
-    "pink",
-    "plum",
-    "purple",
-    "rainbow",
-    "red",
-    "rose",
-    "royal",
-    "rust",
-    "sand",
-    "sapphire",
-    "seashell",
-    "silver",
-    "skull",
-    "slate",
-    "steel",
-    "stone",
-    "stonewash",
-    "sunflower",
-    "tan",
-    "taupe",
-    "teal",
-    "tiger",
-    "turquoise",
-    "violet",
-    "walnut",
-    "wheat",
-    "white",
-    "wine",
-    "yellow",
-]
+_COLOURS = """
+    alabaster apricot aqua ash asphalt azure banana beige black blue blush bordeaux bronze brown burgundy camel camo
+    caramel champagne charcoal cheetah chestnut chocolate christmas coffee cognac copper coral cranberry cream
+    crystal dark denim eggplant elephant espresso fuchsia gold granite grape graphite grass gray green grey heather
+    indigo ivory ivy khaki lavender lemon leopard light lilac lime magenta maroon mauve merlot midnight mint mocha
+    multicolor mushroom mustard natural navy nude olive orange peach pewter pink plum purple rainbow red rose royal
+    rust sand sapphire seashell silver skull slate steel stone stonewash sunflower tan taupe teal tiger turquoise
+    violet walnut wheat white wine yellow
+""".split()
 _MATCH_RATIO = 85
 
 
@@ -126,7 +31,7 @@ def _plain_colour(value: str) -> str:
 
 def _title_words(title: str) -> list[str]:
     """WebShop keeps the nouns, with spaCy. Plain words need no model and nearly always score the same."""
-    return [word for word in re.findall(r"[^\W\d_]{2,}", title.lower()) if word not in STOPWORDS_EN]
+    return [word for word in re.findall(r"[^\W\d_]{2,}", title.lower()) if word not in STOP_WORDS]
 
 
 def _type_score(goal: Goal, own: Product | None, bought: Product) -> float:

@@ -73,7 +73,9 @@ def observe(config: Config, state: State, params: Params) -> Observation:
         rows = jax.tree.map(with_product_rows, rows, product_rows)
         budget = state.shop.task.wanted.budget
 
-    limit = jnp.maximum(params.max_steps_in_episode, 1)
+    # XLA turns a division into this product under vmap only, which would round batched runs differently.
+    limit = params.max_steps_in_episode
+    time_step = jnp.where(state.time >= limit, 1, state.time * (1 / jnp.asarray(limit, jnp.float32)))
     return {
         **{name: blank(dtype) for name, dtype in _ELEMENT_DTYPES.items()},
         **{name: jnp.where(shown, part, 0).astype(_ELEMENT_DTYPES[name]) for name, part in elements.items()},
@@ -83,7 +85,7 @@ def observe(config: Config, state: State, params: Params) -> Observation:
         "row_value": row_values(state),
         "row_mask": rows["row_key"] > 0,
         "budget": budget[None],
-        "time_step": jnp.minimum(state.time / limit, 1).astype(jnp.float32)[None],
+        "time_step": time_step.astype(jnp.float32)[None],
     }
 
 

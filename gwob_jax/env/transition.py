@@ -70,7 +70,8 @@ def transition(
         state, events = act_on_form(config, before, form_aim, value, params)
     if before.shop is not None and params.tables.shop is not None:
         shop, changed, buys = act_on_shop(config, before.shop, aim, params.tables.shop, found)
-        state = state.replace(shop=shop)
+        fresh = jnp.where(buys & config.has_form, ~jnp.uint32(0), state.fresh_signals)  # the checkout is a new page
+        state = state.replace(shop=shop, fresh_signals=fresh)
         events = events._replace(
             changed=events.changed | changed, submitted=events.submitted if config.has_form else buys
         )

@@ -104,7 +104,7 @@ def snapshot(world: World, state: State, params: Params | None = None) -> Snapsh
         node, content = origin.node, texts[seen["content"][i]]
         tag, text, placeholder, *styles = (labels[label] for label in look.labels)
         has_value = node.shows not in (Shows.FIXED, Shows.TEXT) and not (world.config.quirks and tag == "select")
-        is_wrapper = (node.children or tag == "select") and not text
+        is_wrapper = (node.children or tag == "select" or node.anchor >= Anchor.WINDOW) and not text
         left, top, width, height = boxes[i].tolist()
         element = Element(
             i + 1, tag, node.id.replace("{p}", str(state.page)),

@@ -1,0 +1,89 @@
+"""How start-up, compiling, stepping and training grow with the input. Each figure comes from a fresh process."""
+
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from gwob_jax.catalog.generator import generate_catalog
+from gwob_jax.catalog.plain_files import catalog_file_text
+from gwob_jax.design.generator import standard_site
+from gwob_jax.design.writing import design_file_text
+
+FIRST_STEP = """
+import jax, gwob_jax
+env, params = gwob_jax.make("Forms-v0", difficulty=3)
+keys = jax.random.split(jax.random.key(0), 1024)
+_, states = jax.jit(jax.vmap(env.reset, (0, None)))(keys, params)
+jax.block_until_ready(jax.jit(jax.vmap(env.step, (0, 0, 0, None)))(keys, states, states.time, params))
+"""
+
+COMPILE_AND_STEP = """
+import json, sys, time
+from gwob_jax.cli.shared import use_a_cpu_device_per_core
+use_a_cpu_device_per_core()
+from gwob_jax.bench.steps import measure_env, measure_ppo
+from gwob_jax.bench.suite import peak_memory
+from gwob_jax.env.factory import make_env
+from gwob_jax.train.settings import make_settings
+env_id, option, path, with_ppo = sys.argv[1:]
+start = time.perf_counter()
+env = make_env(env_id, **{option: path})
+params = env.default_params
+figures = {"compile_seconds": time.perf_counter() - start, "peak_gigabytes": peak_memory() / 1e9}
+figures["steps_per_second"] = measure_env("", env, params, 1024, "valid").steps_per_second
+if with_ppo:
+    figures["ppo_steps_per_second"] = measure_ppo("", make_settings({"env": env_id}), env).steps_per_second
+print(json.dumps({name: round(value, 2) for name, value in figures.items()}))
+"""
+
+CURRICULA = """
+from gwob_jax.cli.shared import use_a_cpu_device_per_core
+use_a_cpu_device_per_core()
+from gwob_jax.bench.steps import measure_ppo
+from gwob_jax.env.factory import make_env
+from gwob_jax.train.settings import CURRICULA, make_settings
+env = make_env("Forms-v0")
+print({name: round(measure_ppo("", make_settings({"curriculum": name}), env).steps_per_second) for name in CURRICULA})
+"""
+
+
+def run(script: str, *arguments: str, **environment: str) -> str:
+    command = [sys.executable, "-c", script, *arguments]
+    return subprocess.run(command, env=os.environ | environment, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def start_up(folder: Path) -> None:
+    cache = {"JAX_COMPILATION_CACHE_DIR": str(folder / "cache"), "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0"}
+    for name in ("cold", "warm"):
+        start = time.perf_counter()
+        run(FIRST_STEP, **cache)
+        print(f"first batched step, {name} cache: {time.perf_counter() - start:.1f} s", flush=True)
+
+
+def designs(folder: Path) -> None:
+    rng, path = random.Random(0), folder / "designs.json"
+    for count in (1_000, 10_000, 100_000):
+        path.write_text(design_file_text([standard_site(rng, 3) for _ in range(count)]))
+        print(f"{count:,} designs:", run(COMPILE_AND_STEP, "Forms-v0", "designs", str(path), ""), end="", flush=True)
+
+
+def catalogues(folder: Path) -> None:
+    path = folder / "catalog.json"
+    for count in (10_000, 100_000):
+        path.write_text(catalog_file_text(generate_catalog(count, goals=count // 10)), encoding="utf-8")
+        print(f"{count:,} products:", run(COMPILE_AND_STEP, "Shop-v0", "catalog", str(path), "ppo"), end="", flush=True)
+
+
+def curricula(folder: Path) -> None:
+    print("PPO steps/s by curriculum:", run(CURRICULA), end="", flush=True)
+
+
+if __name__ == "__main__":
+    studies = {study.__name__: study for study in (start_up, designs, catalogues, curricula)}
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in sys.argv[1:] or studies:
+            studies[name](Path(scratch))
