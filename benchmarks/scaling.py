@@ -50,6 +50,21 @@ env = make_env("Forms-v0")
 print({name: round(measure_ppo("", make_settings({"curriculum": name}), env).steps_per_second) for name in CURRICULA})
 """
 
+LONG_RUN = """
+import sys, gwob_jax
+from gwob_jax.bench.suite import peak_memory
+def note(line):
+    if line["step"] // 128 in (500, 5000): print(f"{peak_memory() / 1e9:.3f} GB after {line['step'] // 128} updates")
+small = dict(designs="code", num_envs=16, rollout_steps=8, checkpoint_every=128 * 100, eval_every=0)
+gwob_jax.train_policy(sys.argv[1], steps=128 * 5000, callback=note, progress=False, pictures=False, **small)
+"""
+
+TEXT_SESSIONS = """
+from gwob_jax.bench.adapters import text_sessions
+from gwob_jax.bench.suite import peak_memory
+print(f"{text_sessions(256).steps_per_second:,.0f} steps/s in {peak_memory() / 1e9:.2f} GB")
+"""
+
 
 def run(script: str, *arguments: str, **environment: str) -> str:
     command = [sys.executable, "-c", script, *arguments]
@@ -82,8 +97,13 @@ def curricula(folder: Path) -> None:
     print("PPO steps/s by curriculum:", run(CURRICULA), end="", flush=True)
 
 
+def memory(folder: Path) -> None:
+    print("peak memory of a run:", run(LONG_RUN, str(folder / "run")), end="", flush=True)
+    print("256 text sessions:", run(TEXT_SESSIONS), end="", flush=True)
+
+
 if __name__ == "__main__":
-    studies = {study.__name__: study for study in (start_up, designs, catalogues, curricula)}
+    studies = {study.__name__: study for study in (start_up, designs, catalogues, curricula, memory)}
     with tempfile.TemporaryDirectory() as scratch:
         for name in sys.argv[1:] or studies:
             studies[name](Path(scratch))

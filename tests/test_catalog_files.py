@@ -60,6 +60,8 @@ def test_catalogues_as_people_save_them(tmp_path, name, data):
         ("1 299,5", 129950),
         ("$1,200", 120000),
         ("USD 7", 700),
+        ("3.599E+01", 3599),
+        ("３５．９９", 3599),
         (0.29, 29),
     ],
 )
@@ -76,6 +78,7 @@ def test_prices(text, cents):
         ("title,price\nMug,1.299\nPot,2.50\n", "line 2 .*not a whole number of cents"),
         ("title,price\nMug,-3\n", "cannot be read"),
         ("title,price\nMug,19,99\n", "line 2: 3 cells under 2 columns"),
+        ("title,price,size\nMug,19,99,\n", "line 2: 4 cells under 3 columns"),
         ('title,price\n"Mug,3\nPot,4\n', "line 2: a quoted cell"),
         ("id,title,price\nA,Mug,3\na,Pot,4\n", "line 3 .*id of an earlier product"),
         ("title,cost\nMug,3\n", "header"),

@@ -27,7 +27,6 @@ SMALL = {
     "steps": 40 * UPDATE, "checkpoint_every": 4 * UPDATE, "eval_every": 0,
 }  # fmt: skip
 QUIET = {"progress": False, "pictures": False}
-pytestmark = pytest.mark.xdist_group("runs")
 
 
 @pytest.fixture(scope="module")

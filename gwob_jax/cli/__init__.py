@@ -25,7 +25,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """The exit status: 0; 2 for something that the user can put right; 128 + N after signal N."""
     options = _parser().parse_args(arguments)
     if hasattr(sys.stdout, "reconfigure"):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        # What goes to a file or a pipe is UTF-8 in any locale, so that it can be read back.
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     with warnings.catch_warnings():
         show_others = warnings.showwarning
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 from collections.abc import Collection, Iterator, Mapping
 
 from gwob_jax import limits
@@ -53,7 +54,11 @@ def _find_header(lines: list[str], required: Collection[str], aliases: Mapping[s
 
 
 def _record(header: list[str], cells: list[str], line: int, delimiter: str) -> dict[str, str]:
-    if any(cells[len(header) :]):
+    # An unquoted 19,99 shifts the row even where its last cell is empty.
+    may_be_shifted = delimiter == "," and any(
+        a[-1:].isdigit() and b[:1].isdigit() for a, b in itertools.pairwise(cells)
+    )
+    if any(cells[len(header) :]) or (len(cells) > len(header) and may_be_shifted):
         raise InputError(
             f"line {line}: {len(cells)} cells under {len(header)} columns; "
             f"put a cell that contains {delimiter!r} in quotes"

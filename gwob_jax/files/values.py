@@ -109,7 +109,7 @@ def as_cents(value: Any, mark: str | None = None) -> int:
     '1.299' can be read two ways, so it needs `mark`, the decimal mark of the prices around it.
     """
     if isinstance(value, str):
-        amount = _written_amount(value.strip(), mark)
+        amount = _written_amount(unicodedata.normalize("NFKC", value).strip(), mark)
     else:
         amount = Decimal(f"{as_float(value, 'a price'):.6f}")
     cents = amount * 100
@@ -120,6 +120,8 @@ def as_cents(value: Any, mark: str | None = None) -> int:
 
 
 def _written_amount(text: str, mark: str | None) -> Decimal:
+    if re.fullmatch(r"[0-9]([.,][0-9]{1,20})?[eE][-+]?[0-9]{1,2}", text):  # as a spreadsheet writes 3.599E+01
+        return Decimal(text.replace(",", "."))
     bare = _PRICE.fullmatch(text) if len(text) < 50 else None
     digits = re.sub(r"\s", " ", bare[1].strip()).replace("’", "'") if bare else ""
     if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):

@@ -1,10 +1,10 @@
 """A form's page as text, with a name for each control that an action can use."""
 
-import html
 from collections import Counter
 
 from gwob_jax.compiler.tables import RowKind
 from gwob_jax.design.nodes import CONTROLS, Effect
+from gwob_jax.render.shop_text import join_lines
 from gwob_jax.render.snapshot import CHECKABLE, Element, Snapshot
 
 _KINDS = {
@@ -53,10 +53,4 @@ def render_form(shot: Snapshot, mode: str = "text_rich") -> str:
     lines += [
         _describe(names[element], element) if element in names else element.text or "" for element in shot.elements
     ]
-    if mode == "html":
-        return (
-            "<!DOCTYPE html>\n<html><body>"
-            + "".join(f"<p>{html.escape(line)}</p>" for line in lines)
-            + "</body></html>\n"
-        )
-    return (" [SEP] " if mode == "text" else "\n").join(lines)
+    return join_lines(lines, mode)

@@ -178,6 +178,11 @@ def render_receipt(mode: str, product: Product, selected: Sequence[tuple[str, st
     options = json.dumps(dict(sorted(selected)), ensure_ascii=False)
     texts = ["Thank you for shopping with us!", "Purchased", "asin", product.id, "options", options]
     texts += ["Your score (min 0.0, max 1.0)", str(score)]
+    return join_lines(texts, mode)
+
+
+def join_lines(texts: Sequence[str], mode: str) -> str:
+    """A page that is only lines of text, in any mode."""
     if mode == "html":
         return (
             "<!DOCTYPE html>\n<html><body>"
