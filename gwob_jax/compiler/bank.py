@@ -1,6 +1,7 @@
 """Designs to a bank: one table of pages, and for each site the span of its own."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import jax
@@ -8,7 +9,7 @@ import numpy as np
 
 from gwob_jax.compiler import tables
 from gwob_jax.compiler.config import Config
-from gwob_jax.compiler.library import DUMMY_FIELD, Library
+from gwob_jax.compiler.library import DUMMY_FIELD, Compiled, Library
 from gwob_jax.compiler.strings import capacity
 from gwob_jax.compiler.tables import Array, Page, Site
 from gwob_jax.design import frames
@@ -19,15 +20,13 @@ from gwob_jax.errors import InputError, located
 _PAGES_PER_BATCH = 4096
 
 
-class Span(NamedTuple):
-    """Consecutive nodes on a page, and what they have in common."""
+# Consecutive nodes on a page and what they share: first node, size, heading, cell, gate and signal.
+# A large bank makes millions, and a plain tuple is several times cheaper than a named one.
+Span = tuple[int, int, int, int, int, int]
 
-    first_node: int
-    size: int
-    heading: int = 0
-    cell: int = 0
-    gate: int = tables.ALWAYS
-    signal: int = tables.ALWAYS
+
+def plain_span(block: Compiled, gate: int = tables.ALWAYS) -> Span:
+    return block.first, block.size, 0, 0, gate, tables.ALWAYS
 
 
 class PagePlan(NamedTuple):
@@ -70,10 +69,12 @@ def _plan_page(
         elif design.locks and (needs := design.needs(name, page)):
             cell = len(locks)
             locks.append(sum(1 << bits[trigger] for trigger in needs))
-        gate = bits.get(design.shown_after.get(name, ""), tables.ALWAYS)
-        spans.append(Span(compiled.first, compiled.size, heading, cell, gate, bits.get(name, tables.ALWAYS)))
+        gate = signal = tables.ALWAYS
+        if bits:
+            gate, signal = bits.get(design.shown_after.get(name, ""), gate), bits.get(name, signal)
+        spans.append((compiled.first, compiled.size, heading, cell, gate, signal))
         if block.menu:
-            menus.append(Span(*library.add(block.menu)[:2], gate=tables.MENU_OPEN))
+            menus.append(plain_span(library.add(block.menu), tables.MENU_OPEN))
     if config.quirks:
         earlier_ids.update(block.root.id for _, block in blocks if block.root.id and "{p}" not in block.root.id)
     return PagePlan(spans + menus, locks, decoys)
@@ -86,7 +87,7 @@ class Sizes(NamedTuple):
 
 
 def _sizes(fields: list[int], plans: list[PagePlan]) -> Sizes:
-    elements = max(sum(span.size for span in plan.spans) for plan in plans)
+    elements = max(sum(span[1] for span in plan.spans) for plan in plans)
     return Sizes(elements, len(fields), max(plan.decoys for plan in plans))
 
 
@@ -125,7 +126,7 @@ def _empty_pages(count: int, config: Config) -> Page:
 
 def _write_pages(plans: list[PagePlan], library: Library, out: Page, locks: np.ndarray) -> None:
     """Spread the spans of `plans` over the elements of `out`, which has a row for each."""
-    spans = np.array([span for plan in plans for span in plan.spans], np.int32)
+    spans = np.fromiter(chain.from_iterable(span for plan in plans for span in plan.spans), np.int32).reshape(-1, 6)
     page_of_span = np.repeat(np.arange(len(plans)), [len(plan.spans) for plan in plans])
     sizes = spans[:, 1]
     first_node, _, *shared = np.repeat(spans, sizes, axis=0).T

@@ -12,7 +12,7 @@ from gwob_jax.catalog.phrases import Lexicon
 from gwob_jax.catalog.products import Catalog, Goal, Product
 from gwob_jax.catalog.search import SearchEngine
 from gwob_jax.compiler import tables
-from gwob_jax.compiler.bank import PagePlan, Span
+from gwob_jax.compiler.bank import PagePlan, plain_span
 from gwob_jax.compiler.config import TITLE_ROWS
 from gwob_jax.compiler.library import DUMMY_KEY, Library
 from gwob_jax.compiler.strings import padded, ragged, split_into_rows
@@ -38,7 +38,7 @@ def shop_pages(design: ShopDesign, library: Library) -> list[PagePlan]:
         ["home", "back", *["text"] * places.text_rows],
     )
     return [
-        PagePlan([Span(*library.add(block)[:2]) for block in (frames.PAGE, *map(blocks.__getitem__, names))])
+        PagePlan([plain_span(library.add(block)) for block in (frames.PAGE, *map(blocks.__getitem__, names))])
         for names in screens
     ]
 

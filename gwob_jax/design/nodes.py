@@ -1,5 +1,6 @@
 """The parts that pages are made of: nodes, and blocks of nodes that stack down a page."""
 
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
@@ -118,7 +119,7 @@ class Block:
     def __deepcopy__(self, memo: dict[int, object]) -> "Block":
         return self  # blocks are immutable, and are told apart by identity
 
-    @property
+    @functools.cached_property
     def exit(self) -> Effect | None:
         """NEXT or FINISH, if the block is a button."""
         effects = [child.effect for child in self.root.children]

@@ -1,6 +1,5 @@
 """A checked design, and what follows from it: its fields and the order of each page."""
 
-import functools
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -9,8 +8,6 @@ from gwob_jax.design import frames
 from gwob_jax.design.nodes import Block, Effect, Field
 from gwob_jax.design.primitives import PRIMITIVES
 from gwob_jax.display import Pictured
-
-_exit_of = functools.lru_cache(maxsize=4096)(lambda block: block.exit)
 
 
 class Lock(NamedTuple):
@@ -72,7 +69,7 @@ class Design(Pictured):
         latest = None
         for name in self.pages[page]:
             block = self.block(name)
-            if _exit_of(block) == effect:
+            if block.exit == effect:
                 latest = len(form)
             (form if block.in_form else top).append((name, block))
         plain = frames.PLAIN_SUBMIT if effect == Effect.FINISH else frames.PLAIN_NEXT

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import json
 import warnings
 import weakref
 import zlib
@@ -28,6 +29,7 @@ from gwob_jax.env.reachability import find_targets
 from gwob_jax.errors import GwobWarning, InputError, brief, unknown
 from gwob_jax.files.values import as_bool, as_text
 
+_SINGLE_BANKS_KEPT = 128
 _LIVE_WORLDS: "weakref.WeakSet[World]" = weakref.WeakSet()
 
 
@@ -53,6 +55,7 @@ class World:
         self.library = Library(config)
         self._least_pages = least_pages
         self._bank = compile_bank(designs, self.library, self._leading_pages(), least_pages)
+        self._single_banks: dict[str, dict[str, Any]] = {}
         self._sizes: tuple[int, ...] = ()
         self._host_tables: Tables | None = None
         self._tables: Tables | None = None
@@ -101,8 +104,13 @@ class World:
 
     def bank_of(self, design: Design) -> dict[str, Any]:
         """What to replace in `tables` for `design` to be their one site, in the same shapes."""
-        bank = compile_bank([design], self.library, self._leading_pages(), self._least_pages)
-        return jax.device_put(bank._asdict())
+        key = json.dumps(design.to_json())
+        if key not in self._single_banks:
+            if len(self._single_banks) >= _SINGLE_BANKS_KEPT:
+                del self._single_banks[next(iter(self._single_banks))]
+            bank = compile_bank([design], self.library, self._leading_pages(), self._least_pages)
+            self._single_banks[key] = jax.device_put(bank._asdict())
+        return self._single_banks[key]
 
     def encode_profile(self, design: Design, profile: Mapping[str, Any]) -> np.ndarray:
         """[R] int32 texts, ABSENT for the fields that `profile` leaves to be drawn."""

@@ -16,7 +16,7 @@ CURRICULA = ("bank", "random", "replay")
 _SHOPPING = {"gamma": SHOP_GAMMA, "gae_lambda": 0.93, "entropy_weight": 0.2, "row_entropy_weight": 0.01}
 BY_ENV: dict[str, dict[str, Any]] = {
     FORMS: {"steps": 3_000_000},
-    SHOP: {"steps": 16_000_000, **_SHOPPING},
+    SHOP: {"steps": 8_000_000, **_SHOPPING},
     CHECKOUT: {"steps": 16_000_000, **_SHOPPING},
 }
 _LARGEST_BATCH = 2**28
