@@ -18,7 +18,7 @@ from gwob_jax.compiler.tables import Array
 from gwob_jax.env.arrays import select
 from gwob_jax.env.environment import WebEnv, observation_of
 from gwob_jax.env.factory import make_env
-from gwob_jax.env.reset import initial_state
+from gwob_jax.env.reset import initial_state, reset_if
 from gwob_jax.env.spaces import Bounds
 from gwob_jax.env.state import Params, State
 from gwob_jax.env.transition import transition
@@ -81,7 +81,7 @@ def _reset_all(config: Config, count: int, key: Array, params: Params) -> tuple[
 def _step_all(config: Config, key: Array, states: State, ended: Array, actions: Array, params: Params) -> Any:
     def step(key: Array, state: State, ended: Array, action: Array) -> Any:
         state, *results = transition(config, state, action, params)
-        state = select(ended, initial_state(config, key, params), state)
+        state = reset_if(config, params, ended, key, state, None)
         return (
             state,
             observation_of(config, state, params),

@@ -1,11 +1,13 @@
 """Designs to a bank: one table of pages, and for each site the span of its own."""
 
+import math
 from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
 import jax
 import numpy as np
+from numpy.typing import DTypeLike
 
 from gwob_jax.compiler import tables
 from gwob_jax.compiler.config import Config
@@ -111,17 +113,19 @@ class Bank(NamedTuple):
     num_sites: Array
 
 
-def _aligned_zeros(shape: tuple[int, int], dtype: type) -> np.ndarray:
-    """JAX uses an aligned array on the CPU as it is, where it would copy another."""
-    size = shape[0] * shape[1] * np.dtype(dtype).itemsize
+def _aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
+    """JAX uses an aligned array on the CPU as it is, where it would copy another out of NumPy's huge pages."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
     memory = np.zeros(size + 64, np.uint8)
     start = -memory.ctypes.data % 64
     return memory[start : start + size].view(dtype).reshape(shape)
 
 
 def _empty_pages(count: int, config: Config) -> Page:
-    dtypes = (np.uint32, np.uint32, np.uint16, np.uint8, *[np.int16] * config.quirks)
-    return Page(*(_aligned_zeros((count, config.elements), dtype) for dtype in dtypes))
+    shape = count, config.elements
+    look, heading, node = (_aligned_zeros(shape, np.uint16) for _ in range(3))
+    codes = _aligned_zeros((count, tables.CODES, config.elements), np.uint8)
+    return Page(look, heading, node, codes, _aligned_zeros(shape, np.int16) if config.quirks else None)
 
 
 def _write_pages(plans: list[PagePlan], library: Library, out: Page, locks: np.ndarray) -> None:
@@ -134,7 +138,7 @@ def _write_pages(plans: list[PagePlan], library: Library, out: Page, locks: np.n
     used = np.arange(library.config.elements) < np.bincount(page_of_span, sizes)[:, None]
     elements = Page.of(library.node_table(), node, *shared)
     for column, values in zip(jax.tree.leaves(out), jax.tree.leaves(elements), strict=False):
-        column[used] = values
+        np.moveaxis(column, 0, -2)[..., used] = values
     for i, plan in enumerate(plans):
         if len(plan.locks) > 1:
             locks[i, : len(plan.locks)] = plan.locks
@@ -181,6 +185,9 @@ def compile_bank(
         if len(waiting) >= _PAGES_PER_BATCH:
             flush()
     flush()
-    rows = jax.tree.map(lambda column: column[field_rows], library.field_table()[0])
+    rows = jax.tree.map(
+        lambda column: column.take(field_rows, out=_aligned_zeros(field_rows.shape, column.dtype)),
+        library.field_table()[0],
+    )
     sites = Site(first_page, num_pages, (field_rows > DUMMY_FIELD).sum(axis=1, dtype=np.int32), rows)
     return Bank(pages, locks, sites, np.int32(len(designs)))

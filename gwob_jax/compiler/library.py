@@ -205,11 +205,11 @@ class Library:
         ]
         sizes = np.array([len(pool) for pool in pools], np.uint32)
         limits.check("profile values in one bank", int(sizes.sum()), 2 ** (32 - tables.POOL_SIZE_BITS))
-        keys = np.array([self.labels.add(field.key or "") for field in self.fields])
-        about = tables.halves(keys, np.array([self.texts.add(field.initial) for field in self.fields]))
+        keys = np.array([self.labels.add(field.key or "") for field in self.fields], np.uint16)
+        initials = np.array([self.texts.add(field.initial) for field in self.fields], np.uint16)
         spans = (np.cumsum(sizes, dtype=np.uint32) - sizes) << tables.POOL_SIZE_BITS | sizes
         values = np.array([self.texts.add(text) for pool in pools for text in pool], np.int32)
-        return Fields(padded(about, 32), padded(spans, 32)), padded(values, 256)
+        return Fields(*(padded(column, 32) for column in (keys, initials, spans))), padded(values, 256)
 
     def recipes(self) -> Recipes:
         rows = [

@@ -91,54 +91,61 @@ class Nodes(struct.PyTreeNode):
     choices: Array  # [lists, most options] int32 texts, ABSENT where unused
 
 
-def halves(high: Array, low: Array) -> Array:
-    return high.astype(np.uint32) << 16 | low.astype(np.uint32)
+CODES = 5
 
 
 class Page(struct.PyTreeNode):
     """One element or one page, or with a leading axis all the pages of a bank.
 
-    A gather costs the same whatever its dtype, so what every observation needs is packed in two words.
+    A step is bound by the bytes that it moves, so each part of an observation reads a narrow column of its own.
     """
 
-    view: Array  # [E] uint32: look, cell, gate and shows
-    note: Array  # [E] uint32: heading and option
+    look: Array  # [E] uint16
+    heading: Array  # [E] uint16 label
     node: Array  # [E] uint16
-    signal: Array  # [E] uint8 bit that visiting the control sets
+    codes: Array  # [CODES, E] uint8: cell, display, signal, and the two bytes of option
     redirect: Array | None = None  # [E] int16 offset to the element that gets the action; quirks only
 
     @classmethod
     def of(cls, nodes: Nodes, node: Array, heading: Array, cell: Array, gate: Array, signal: Array) -> "Page":
         """From NumPy or JAX integers. `cell` is the block's, which only its wired nodes take."""
-        wiring = cell * nodes.wired[node] << 8 | gate << 3 | nodes.shows[node]
-        view, note = halves(nodes.look[node], wiring), halves(heading, nodes.option[node])
-        return cls(view, note, node.astype(np.uint16), signal.astype(np.uint8))
+        option, display = nodes.option[node], (gate << 3 | nodes.shows[node]) + (node > 0)
+        codes = cell * nodes.wired[node], display, signal, option >> 8, option & 0xFF
+        stacked = node.__array_namespace__().stack([code.astype(np.uint8) for code in codes])
+        return cls(nodes.look[node], heading.astype(np.uint16), node.astype(np.uint16), stacked)
 
-    @property
-    def look(self) -> Array:
-        return (self.view >> 16).astype(np.uint16)
+    def _code(self, which: int) -> Array:
+        return self.codes[..., which, :] if self.node.ndim else self.codes[which]
 
     @property
     def cell(self) -> Array:
         """Where the control's content is kept; for a button, its place among the page's locks."""
-        return (self.view >> 8 & 0xFF).astype(np.int32)
+        return self._code(0)
+
+    @property
+    def display(self) -> Array:
+        """The gate and the Shows, plus one; 0 for padding."""
+        return self._code(1)
+
+    @property
+    def signal(self) -> Array:
+        """The bit that visiting the control sets."""
+        return self._code(2)
+
+    @property
+    def option(self) -> Array:
+        """A text, as in Nodes."""
+        return self._code(3).astype(np.int32) << 8 | self._code(4)
 
     @property
     def gate(self) -> Array:
         """The signal that must be set for the element to be shown."""
-        return self.view >> 3 & 0x1F
+        return self.display >> 3
 
     @property
     def shows(self) -> Array:
-        return self.view & 0x7
-
-    @property
-    def heading(self) -> Array:
-        return (self.note >> 16).astype(np.uint16)
-
-    @property
-    def option(self) -> Array:
-        return (self.note & 0xFFFF).astype(np.int32)
+        """Its Shows. For padding it is none of them."""
+        return (self.display - 1) & 0x7
 
 
 POOL_SIZE_BITS = 10
@@ -147,16 +154,9 @@ POOL_SIZE_BITS = 10
 class Fields(struct.PyTreeNode):
     """Profile fields: all that a library knows, where 0 is none and 1 the dummy, or those of a site's rows."""
 
-    about: Array  # [fields] uint32: key and initial
+    key: Array  # [fields] uint16 label
+    initial: Array  # [fields] uint16 text that its control holds at first
     pool: Array  # [fields] uint32: where its values start in Tables.pool, and below that their number
-
-    @property
-    def key(self) -> Array:
-        return (self.about >> 16).astype(np.uint16)
-
-    @property
-    def initial(self) -> Array:
-        return (self.about & 0xFFFF).astype(np.int32)
 
 
 class Site(struct.PyTreeNode):

@@ -1,11 +1,14 @@
 """Small array operations, each in the form that XLA runs fastest for a batch of small rows."""
 
 import functools
+import itertools
 import operator
+from collections.abc import Sequence
 from typing import Any
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 
 from gwob_jax.compiler.tables import Array
 
@@ -13,10 +16,20 @@ from gwob_jax.compiler.tables import Array
 def take(table: Array, index: Array) -> Array:
     """table[index], for indices known to be in range. It spares XLA the wrap-around of negative ones."""
     table, index = jnp.asarray(table), jnp.asarray(index)
-    axes = jax.lax.GatherDimensionNumbers(tuple(range(index.ndim, index.ndim + table.ndim - 1)), (0,), (0,))
-    return jax.lax.gather(
-        table, index[..., None].astype(jnp.int32), axes, (1, *table.shape[1:]), mode="promise_in_bounds"
-    )
+    rows = table.reshape(len(table), -1) if table.ndim > 2 else table  # one long copy, not several short ones
+    axes = jax.lax.GatherDimensionNumbers(tuple(range(index.ndim, index.ndim + rows.ndim - 1)), (0,), (0,))
+    starts = index[..., None].astype(jnp.int32)
+    taken = jax.lax.gather(rows, starts, axes, (1, *rows.shape[1:]), mode="promise_in_bounds")
+    return taken.reshape(*index.shape, *table.shape[1:])
+
+
+def take_fused(row: Array, index: Array) -> Array:
+    """`take` from an env's own [n] row, by [m] indices.
+
+    Under vmap XLA runs that as a flat loop of its own, with a division for each entry. The slice makes it
+    fuse the gather into the loop that uses the result.
+    """
+    return take(row, jnp.pad(index, (0, 1)))[:-1]
 
 
 def row_of(tree: Any, index: Array) -> Any:
@@ -37,10 +50,39 @@ def computed_once(*scalars: Array) -> tuple[Array, ...]:
     return tuple(jnp.where(first, x.astype(jnp.int32), 0).sum(dtype=jnp.int32).astype(x.dtype) for x in scalars)
 
 
+def stored(values: Array) -> Array:
+    """`computed_once` for an [n] array of integers or bools that several loops read."""
+    return jax.lax.reduce_or(jnp.pad(values[None], ((0, 1), (0, 0))), (0,))
+
+
+def computed_together(*scalars: tuple[Array, int]) -> list[Array]:
+    """`computed_once` in one pass, for (value from 0 up, its bits) that together take at most 32 bits."""
+    *starts, _ = itertools.accumulate((bits for _, bits in scalars), initial=0)
+    (word,) = computed_once(sum(x.astype(jnp.uint32) << start for (x, _), start in zip(scalars, starts, strict=True)))
+    return [(word >> start & (1 << bits) - 1).astype(x.dtype) for (x, bits), start in zip(scalars, starts, strict=True)]
+
+
 def first_true(mask: Array) -> Array:
     """The first set position along the last axis, or its length if there is none."""
     size = mask.shape[-1]
     return jnp.where(mask, jnp.arange(size, dtype=jnp.int32), size).min(axis=-1)
+
+
+def _counting(size: int) -> np.ndarray:
+    """1 to `size`, in the narrowest type. XLA would turn a count from 0 into an iota, which it compares in 64 bits."""
+    return np.arange(1, size + 1, dtype=np.min_scalar_type(size))
+
+
+def one_hot(index: Array, size: int) -> Array:
+    """[size] bool, for an index from -1, which sets none, to size - 1."""
+    places = _counting(size)
+    return (index + 1).astype(places.dtype) == places
+
+
+def leading(count: Array, size: int) -> Array:
+    """[size] bool: the first `count`, which is at most `size`."""
+    places = _counting(size)
+    return jnp.asarray(count).astype(places.dtype) >= places
 
 
 def flag(on: Array, bits: int) -> Array:
@@ -51,6 +93,14 @@ def is_set(bits: Array, position: Array) -> Array:
     return (bits >> position.astype(jnp.uint32)) & 1 > 0
 
 
+def bits_at(words: Sequence[Array], positions: Array) -> Array:
+    """`is_set` for a run of uint32 words."""
+    chosen = words[0]
+    for i in range(1, len(words)):
+        chosen = jnp.where(positions >> 5 == i, words[i], chosen)
+    return is_set(chosen, positions & 31)
+
+
 def is_one_of(value: Array, *codes: int) -> Array:
     """For codes below 32."""
     return is_set(jnp.uint32(sum(1 << code for code in codes)), value)
@@ -59,6 +109,11 @@ def is_one_of(value: Array, *codes: int) -> Array:
 def bits_of(mask: Array) -> Array:
     """[n] bool to one uint32, for n up to 32."""
     return union(mask, jnp.uint32(1) << jnp.arange(len(mask), dtype=jnp.uint32))
+
+
+def words_of_bits(mask: Array) -> list[Array]:
+    """[n] bool to a uint32 for each 32."""
+    return [bits_of(mask[start : start + 32]) for start in range(0, len(mask), 32)]
 
 
 def union(mask: Array, bits: Array) -> Array:

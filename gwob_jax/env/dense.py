@@ -6,7 +6,7 @@ from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.library import ATTRIBUTES
 from gwob_jax.compiler.tables import Array, Tables
 from gwob_jax.design.nodes import BODY_WIDTH, WINDOW_HEIGHT
-from gwob_jax.env.arrays import is_set, take
+from gwob_jax.env.arrays import is_set, stored, take
 from gwob_jax.env.layout import element_boxes
 from gwob_jax.env.observation import Observation
 from gwob_jax.env.state import Flag
@@ -18,7 +18,7 @@ def _as_float(mask: Array) -> Array:
 
 def densify(config: Config, compact: Observation, site_tables: Tables) -> Observation:
     words, looks = site_tables.words, site_tables.looks
-    look, flags, shown = compact["look"], compact["flags"], compact["element_mask"]
+    look, flags, shown = (stored(compact[name]) for name in ("look", "flags", "element_mask"))
     style = jnp.where(flags & Flag.RESTYLED > 0, 2, (flags & Flag.VISITED).astype(jnp.int32))
     fixed = take(looks.tokens.reshape(3 * len(looks.tokens), -1), 3 * look.astype(jnp.int32) + style)
     content = take(words.texts, compact["content"])[:, None, : config.element_tokens]
@@ -45,7 +45,7 @@ def densify(config: Config, compact: Observation, site_tables: Tables) -> Observ
     if config.shop is None:
         return dense
     rows = jnp.arange(config.rows)[:, None]
-    overlap = is_set(compact["overlap"][None, :], rows) & (rows < config.first_field_row)
+    overlap = is_set(stored(compact["overlap"])[None, :], rows) & (rows < config.first_field_row)
     return dense | {
         "dom_price": compact["price"],
         "dom_profile_overlap": _as_float(overlap),

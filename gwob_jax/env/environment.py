@@ -10,10 +10,9 @@ from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.levels import Level, check_levels_fit
 from gwob_jax.compiler.tables import Array, Task
 from gwob_jax.env import expert
-from gwob_jax.env.arrays import computed_once, select
 from gwob_jax.env.dense import densify
 from gwob_jax.env.observation import Observation, action_mask, observe
-from gwob_jax.env.reset import initial_state
+from gwob_jax.env.reset import initial_state, reset_if
 from gwob_jax.env.spaces import Bounds, observation_bounds
 from gwob_jax.env.state import Params, State
 from gwob_jax.env.transition import transition
@@ -46,8 +45,7 @@ def _step_without_reset(config: Config, state: State, action: Array, params: Par
 def _step(config: Config, key: Array, state: State, action: Array, params: Params) -> Step:
     final, reward, terminated, truncated, info = transition(config, state, action, params)
     # Choosing the state and then observing builds one observation; XLA drops the other unless it is used.
-    (done,) = computed_once(terminated | truncated)
-    state = select(done, initial_state(config, key, params, state.level), final)
+    state = reset_if(config, params, terminated | truncated, key, final, final.level)
     info |= {"terminated": terminated, "truncated": truncated}
     info["final_observation"] = observation_of(config, final, params)
     return observation_of(config, state, params), state, reward, terminated, truncated, info

@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 import jax.numpy as jnp
+import numpy as np
 
 from gwob_jax.compiler import tables
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.tables import Array, Page, Trait
 from gwob_jax.design.nodes import CONTROLS, Effect, Shows
-from gwob_jax.env.arrays import computed_once, first_true, flag, is_one_of, take
+from gwob_jax.env.arrays import computed_once, computed_together, first_true, flag, is_one_of, one_hot, take
 from gwob_jax.env.reset import first_marks
 from gwob_jax.env.reward import Events
 from gwob_jax.env.state import (
@@ -102,27 +103,27 @@ def act_on_form(config: Config, state: State, aim: Aim, value: Array, params: Pa
         | advances
     )
 
-    cell, new_cell, new_marks, clicked, advances, signals, changed = computed_once(
-        target.cell, new_cell, new_marks, clicked, advances, signals, changed
+    new_cell, signals = computed_once(new_cell, signals)
+    new_marks, past_clicked, advances, changed, submits, leaves = computed_together(
+        (new_marks, 8), (clicked + 1, 16), *((event, 1) for event in (advances, changed, submits, leaves))
     )
-    index = jnp.arange(config.elements, dtype=jnp.int32)
-    marks = jnp.where(index == element, new_marks, state.marks) | flag(index == clicked, Flag.TAMPERED)
+    is_clicked = one_hot(past_clicked - 1, config.elements)
+    marks = jnp.where(one_hot(element, config.elements), new_marks, state.marks) | flag(is_clicked, Flag.TAMPERED)
     if config.quirks:
-        place = index - (element + offset)
+        place = jnp.arange(config.elements, dtype=jnp.int32) - (element + offset)
         in_group = (effect == Effect.CHOOSE) & (place >= 0) & (place < spacing * count) & (place % spacing == 0)
         marks |= flag(in_group, Flag.VISITED)
     if not config.actionable:  # only this view has labels and the menu's wrappers
-        focused = (marks & ~jnp.uint8(Flag.FOCUSED)) | flag(index == clicked, Flag.FOCUSED)
+        focused = (marks & ~jnp.uint8(Flag.FOCUSED)) | flag(is_clicked, Flag.FOCUSED)
         marks = jnp.where(is_one_of(effect, *_LABELS), focused, marks)
         in_menu = current_page(config, state, params).gate == tables.MENU_OPEN
         marks |= flag(closes & in_menu & (marks & Flag.VISITED > 0), Flag.RESTYLED)
 
-    place = jnp.arange(config.cells, dtype=jnp.int32)
-    cells = jnp.where(place == cell, new_cell, state.cells)
+    cells = jnp.where(one_hot(target.cell, config.cells), new_cell, state.cells)
     fresh = jnp.where(advances, ~jnp.uint32(0), signals & ~state.signals)
     state = state.replace(
         page=state.page + advances,
-        cells=jnp.where(advances & (place >= config.rows), 0, cells),
+        cells=jnp.where(advances & (np.arange(config.cells) >= config.rows), 0, cells),
         marks=jnp.where(advances, first_marks(config), marks),
         signals=jnp.where(advances, signals & ~jnp.uint32(_MENU_BIT), signals),
         fresh_signals=jnp.where(submits | leaves, state.fresh_signals, fresh),

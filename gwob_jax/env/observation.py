@@ -4,13 +4,14 @@ import functools
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 
 from gwob_jax.compiler import tables
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.tables import Array, Page
 from gwob_jax.design.nodes import Shows
 from gwob_jax.design.shop import Screen
-from gwob_jax.env.arrays import take
+from gwob_jax.env.arrays import bits_at, flag, is_set, take_fused, words_of_bits
 from gwob_jax.env.shop_view import view_shop
 from gwob_jax.env.state import (
     Flag,
@@ -20,6 +21,7 @@ from gwob_jax.env.state import (
     current_page,
     current_site,
     is_shown,
+    is_visited,
     text_in,
 )
 from gwob_jax.env.transition import row_values
@@ -39,19 +41,15 @@ _ELEMENT_DTYPES = {
 
 def _form_content(config: Config, state: State, page: Page) -> tuple[Array, Array]:
     """[E] texts and [E] flags."""
-    shows, option, cell = page.shows, page.option, take(state.cells, page.cell)
-    flags = state.marks.astype(jnp.int32)  # all in one width, so that the loop vectorizes
-    checked = cell >> 1 == cell_of(option, False) >> 1
+    shows, option, cell = page.shows, page.option, take_fused(state.cells, page.cell)
+    checked, flags = cell >> 1 == cell_of(option, False) >> 1, state.marks
     if config.quirks:
         checked &= (shows == Shows.CHECKED) | (flags & Flag.TAMPERED > 0)
     else:
-        flags |= jnp.where(shows != Shows.FIXED, cell & Flag.VISITED, 0)
-    is_new = (state.fresh_signals >> page.gate & 1).astype(jnp.int32) * int(Flag.NEW)
-    flags |= (
-        is_new if config.actionable else jnp.where(jnp.arange(config.elements) < config.persistent_elements, 0, is_new)
-    )
+        flags |= flag((shows != Shows.FIXED) & bits_at(words_of_bits(is_visited(state.cells)), page.cell), Flag.VISITED)
+    is_new = is_set(state.fresh_signals, page.gate) & (np.arange(config.elements) >= config.persistent_elements)
     content = jnp.where(shows >= Shows.CHECKED, jnp.where(checked, tables.TRUE, tables.FALSE), text_in(cell, option))
-    return jnp.where(shows == Shows.FIXED, option, content), flags
+    return jnp.where(shows == Shows.FIXED, option, content), flags | flag(is_new, Flag.NEW)
 
 
 def observe(config: Config, state: State, params: Params) -> Observation:

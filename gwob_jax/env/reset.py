@@ -2,6 +2,7 @@
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 
 from gwob_jax.compiler import tables
 from gwob_jax.compiler.config import Config
@@ -9,7 +10,7 @@ from gwob_jax.compiler.levels import Level, level_site
 from gwob_jax.compiler.tables import Array, Task
 from gwob_jax.design.profile_values import CART_TOTALS
 from gwob_jax.design.shop import Screen
-from gwob_jax.env.arrays import flag, row_of, take
+from gwob_jax.env.arrays import computed_once, flag, row_of, select, take
 from gwob_jax.env.state import Flag, Outcome, Params, ShopState, State, cell_of
 
 _GOLDEN_RATIO = 0x9E3779B9
@@ -34,6 +35,21 @@ def _pick(key: Array, stream: int, count: Array) -> Array:
     return (draws(key, stream) % jnp.maximum(count, 1).astype(jnp.uint32)).astype(jnp.int32)
 
 
+def _within(index: Array, count: Array) -> Array:
+    return jnp.maximum(jnp.minimum(index, count - 1), 0)
+
+
+def drawn_site(config: Config, key: Array, params: Params) -> Array:
+    return _pick(key, config.rows, params.tables.num_sites)
+
+
+def reset_if(config: Config, params: Params, done: Array, key: Array, state: State, level: Level | None) -> State:
+    """Auto-reset. Under vmap an env that goes on pays for a reset too, so it takes site 0, which stays in the cache."""
+    (done,) = computed_once(done)
+    site = jnp.where(done, drawn_site(config, key, params), 0) if level is None else level
+    return select(done, initial_state(config, key, params, site), state)
+
+
 def initial_state(
     config: Config,
     key: Array,
@@ -47,7 +63,7 @@ def initial_state(
     level = site if isinstance(site, Level) else None
     index = jnp.int32(0)
     if not isinstance(site, Level):
-        index = _pick(key, config.rows, bank.num_sites) if site is None else jnp.clip(site, 0, bank.num_sites - 1)
+        index = drawn_site(config, key, params) if site is None else _within(site, bank.num_sites)
     pool = (row_of(bank.sites, index) if level is None else level_site(level, config, bank)).rows.pool
     size = pool & (1 << tables.POOL_SIZE_BITS) - 1
     offset = (draws(key, jnp.arange(config.rows)) >> 16) * size >> 16
@@ -62,7 +78,7 @@ def initial_state(
         level=level,
         page=jnp.int32(0),
         wanted=wanted,
-        cells=jnp.where(jnp.arange(config.cells) == 0, cell_of(cart_total, False), 0),
+        cells=jnp.where(np.arange(config.cells) == 0, cell_of(cart_total, False), 0),
         marks=first_marks(config),
         signals=jnp.uint32(1 << tables.ALWAYS),
         fresh_signals=jnp.uint32(0),
@@ -77,14 +93,14 @@ def initial_state(
 
 def first_marks(config: Config) -> Array:
     """[E] uint8. A new page has the focus on its body, which the actionable view leaves out."""
-    return flag((jnp.arange(config.elements) == 0) & (not config.actionable), Flag.FOCUSED)
+    return flag((np.arange(config.elements) == 0) & (not config.actionable), Flag.FOCUSED)
 
 
 def _initial_shop(config: Config, key: Array, params: Params, task: Array | Task | None) -> ShopState:
     shop, sizes = params.tables.shop, config.shop
     assert shop is not None and sizes is not None
     if not isinstance(task, Task):
-        index = _pick(key, config.rows + 1, shop.num_tasks) if task is None else jnp.clip(task, 0, shop.num_tasks - 1)
+        index = _pick(key, config.rows + 1, shop.num_tasks) if task is None else _within(task, shop.num_tasks)
         task = row_of(shop.tasks, index)
     return ShopState(
         task=task,

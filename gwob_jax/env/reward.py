@@ -30,14 +30,17 @@ class Tally(NamedTuple):
     prices: Array
 
 
-def _tally(config: Config, kinds: Array, counted: Array) -> Tally:
-    """In a shop all four counts come from one integer sum, a byte each."""
-    one = jnp.int32(1)
-    if config.shop:
-        one = jnp.where(kinds == RowKind.PRICE, 1 << 24, jnp.where(kinds == RowKind.OPTION, 1 << 16, 1 << 8))
-        one = jnp.where(kinds == RowKind.FIELD, 1, one)
-    total = jnp.where(counted & (kinds != RowKind.NONE), one, 0).sum(dtype=jnp.int32)
-    return Tally(*(total >> shift & 0xFF for shift in (0, 8, 16, 24)))
+def _tallies(config: Config, kinds: Array, *counted: Array) -> list[Tally]:
+    """A Tally for each [R] mask. Counts share an integer sum, a byte each: a form's, or the four of one tally."""
+    asked = kinds != RowKind.NONE
+    if not config.shop:
+        ones = sum(jnp.where(mask & asked, jnp.int32(1 << 8 * i), 0) for i, mask in enumerate(counted))
+        total = jnp.sum(ones, dtype=jnp.int32)
+        return [Tally(total >> 8 * i & 0xFF, 0, 0, 0) for i in range(len(counted))]
+    one = jnp.where(kinds == RowKind.PRICE, 1 << 24, jnp.where(kinds == RowKind.OPTION, 1 << 16, 1 << 8))
+    one = jnp.where(kinds == RowKind.FIELD, 1, one)
+    totals = (jnp.where(mask & asked, one, 0).sum(dtype=jnp.int32) for mask in counted)
+    return [Tally(*(total >> shift & 0xFF for shift in (0, 8, 16, 24))) for total in totals]
 
 
 def judge(config: Config, state: State, verdicts: Array, events: Events, params: Params) -> tuple[Array, Array]:
@@ -48,12 +51,12 @@ def judge(config: Config, state: State, verdicts: Array, events: Events, params:
     """
     site = current_site(config, state, params)
     kinds, met = row_kinds(config, state, site), verdicts == Verdict.MET
-    unmet = _tally(config, kinds, ~met)
-    credited = _tally(config, kinds, met & (is_visited(state.cells[: config.rows]) | (kinds != RowKind.FIELD)))
+    is_credited = met & (is_visited(state.cells[: config.rows]) | (kinds != RowKind.FIELD))
+    unmet, credited = _tallies(config, kinds, ~met, is_credited)
     mistakes = [(unmet.fields, Outcome.WRONG_FIELD)]
     if config.shop:
         weights = (1.0, params.attribute_weight, params.option_weight, params.price_weight)
-        earned, most = (sum(map(operator.mul, weights, tally)) for tally in (credited, _tally(config, kinds, True)))
+        earned, most = (sum(map(operator.mul, weights, tally)) for tally in (credited, *_tallies(config, kinds, True)))
         earned = jnp.where(unmet.prices > 0, 0, earned)
         mistakes += [
             (unmet.options, Outcome.OPTION_MISSED),

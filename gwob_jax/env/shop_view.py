@@ -9,7 +9,7 @@ from gwob_jax.compiler import tables
 from gwob_jax.compiler.config import TITLE_ROWS, Config
 from gwob_jax.compiler.tables import Array, Place, Shop
 from gwob_jax.design.shop import TABS, Screen
-from gwob_jax.env.arrays import bits_of, computed_once, equal_rows, flag, is_set, take, union
+from gwob_jax.env.arrays import bits_at, computed_once, equal_rows, flag, is_set, stored, take, union, words_of_bits
 from gwob_jax.env.shop_effects import result_at
 from gwob_jax.env.state import Flag, RowFlag, ShopState
 from gwob_jax.env.verifier import rows_stated
@@ -32,11 +32,6 @@ def _spread(values: Array, index: np.ndarray) -> Array:
     for i in np.unique(index):
         spread = jnp.where(index == i, values[i], spread)
     return spread
-
-
-def _spread_flags(mask: Array, index: np.ndarray) -> Array:
-    words = jnp.stack([bits_of(mask[start : start + 32]) for start in range(0, len(mask), 32)])
-    return is_set(_spread(words, index // 32), index % 32)
 
 
 def view_shop(config: Config, shop: ShopState, catalog: Shop) -> ShopView:
@@ -63,7 +58,7 @@ def view_shop(config: Config, shop: ShopState, catalog: Shop) -> ShopView:
     is_spare = span(places.first_option, places.options) & ~is_option
 
     results = result_at(shop, shop.results_page * places.cards + jnp.arange(places.cards, dtype=jnp.int32))
-    product = jnp.where(on_results, _spread(results, card), shop.product)  # [E]: whose each element is
+    product = stored(jnp.where(on_results, _spread(results, card), shop.product))  # [E]: whose each element is
     button = shop.product * len(shop.selected) + option
     is_listed, product = product != tables.ABSENT, jnp.maximum(product, 0)
     width = listings.printed.shape[1]
@@ -99,8 +94,8 @@ def view_shop(config: Config, shop: ShopState, catalog: Shop) -> ShopView:
     was_read = (tabs_read >> np.clip(index - places.first_tab, 0, len(TABS)) & 1 > 0) & span(
         places.first_tab, len(TABS)
     )
-    flags = flag((on_results & is_link & _spread_flags(opened, card)) | (on_product & was_read), Flag.VISITED)
-    flags |= flag(on_product & is_option & _spread_flags(shop.selected, option), Flag.RESTYLED)
+    flags = flag((on_results & is_link & bits_at(words_of_bits(opened), card)) | (on_product & was_read), Flag.VISITED)
+    flags |= flag(on_product & is_option & bits_at(words_of_bits(shop.selected), option), Flag.RESTYLED)
 
     seen = rows_stated(terms, facts, int(Place.TITLE) | tabs_read) | union(
         True, equal_rows(terms, take(catalog.offers.option_term, shop.product))

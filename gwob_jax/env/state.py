@@ -8,7 +8,7 @@ from flax import struct
 
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.levels import Level, level_page, level_site
-from gwob_jax.compiler.tables import Array, Page, Site, Tables, Task
+from gwob_jax.compiler.tables import CODES, Array, Page, Site, Tables, Task
 from gwob_jax.design.shop import Screen
 from gwob_jax.display import Pictured
 from gwob_jax.env.arrays import is_set, row_of, take
@@ -100,7 +100,7 @@ def cell_of(text: Array, visited: Array) -> Array:
 
 
 def text_in(cell: Array, initial: Array) -> Array:
-    return jnp.where(cell > 1, (cell >> 1) - 1, initial)
+    return jnp.where(cell > 1, (cell >> 1) - 1, jnp.asarray(initial, jnp.int32))
 
 
 def is_visited(cell: Array) -> Array:
@@ -126,10 +126,17 @@ def current_page(config: Config, state: State, params: Params) -> Page:
 
 def element_at(config: Config, state: State, params: Params, element: Array) -> Page:
     """One element of the current page, without fetching the rest from the bank."""
+    pages, index = params.tables.pages, _page_index(state, params)
     if state.level is not None:
-        return row_of(current_page(config, state, params), element)
-    flat = jax.tree.map(jnp.ravel, params.tables.pages)
-    return row_of(flat, _page_index(state, params) * config.elements + element)
+        pages, index = current_page(config, state, params), jnp.int32(0)
+
+    def pick(column: Array) -> Array:
+        if column is not pages.codes:
+            return take(column.ravel(), index * config.elements + element)
+        starts = ((index * CODES + i) * config.elements for i in range(CODES))
+        return jnp.stack([take(column.ravel(), start + element) for start in starts])
+
+    return jax.tree.map(pick, pages)
 
 
 def lock_of(state: State, params: Params, cell: Array) -> Array:
@@ -137,9 +144,10 @@ def lock_of(state: State, params: Params, cell: Array) -> Array:
     if state.level is not None:
         return jnp.uint32(0)
     locks = params.tables.locks
-    return take(locks.ravel(), _page_index(state, params) * locks.shape[1] + jnp.minimum(cell, locks.shape[1] - 1))
+    has_lock = (cell > 0) & (cell < locks.shape[1])  # the rest read the first entry, which is 0 and in the cache
+    return take(locks.ravel(), jnp.where(has_lock, _page_index(state, params) * locks.shape[1] + cell, 0))
 
 
 def is_shown(page: Page, state: State) -> Array:
     """[E] bool. A shop hides further elements, for which it has no content."""
-    return (page.view > 0) & is_set(state.signals, page.gate)
+    return (page.display > 0) & is_set(state.signals, page.gate)

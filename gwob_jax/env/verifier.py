@@ -4,11 +4,12 @@ from enum import IntEnum
 from typing import NamedTuple
 
 import jax.numpy as jnp
+import numpy as np
 
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.tables import PLACE_BITS, Array, Offer, Place, Requirements, RowKind, Site
 from gwob_jax.design.shop import Screen
-from gwob_jax.env.arrays import bits_of, equal_rows, first_true, flag, is_set, row_of, union
+from gwob_jax.env.arrays import bits_of, equal_rows, first_true, flag, is_set, leading, row_of, union
 from gwob_jax.env.state import Params, State, current_site, is_visited, text_in
 
 _JUDGED = Place.TITLE | Place.DESCRIPTION | Place.FEATURES | Place.LABEL
@@ -84,8 +85,8 @@ def with_product_rows(rows: Array, product_rows: Array) -> Array:
 
 def field_rows(config: Config, site: Site) -> Array:
     """[R] bool"""
-    row = jnp.arange(config.rows, dtype=jnp.int32)
-    return (row >= config.first_field_row) & (row < config.first_field_row + site.num_fields)
+    is_past_products = np.arange(config.rows) >= config.first_field_row
+    return is_past_products & leading(config.first_field_row + site.num_fields, config.rows)
 
 
 def row_kinds(config: Config, state: State, site: Site) -> Array:

@@ -5,7 +5,6 @@ import itertools
 import json
 import warnings
 import weakref
-import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -18,6 +17,7 @@ from gwob_jax.catalog.reading import complete_goal
 from gwob_jax.compiler import tables
 from gwob_jax.compiler.bank import PagePlan, compile_bank
 from gwob_jax.compiler.config import Config
+from gwob_jax.compiler.fingerprint import fingerprint_of
 from gwob_jax.compiler.library import Library
 from gwob_jax.compiler.shop import ShopCompiler, shop_pages
 from gwob_jax.compiler.strings import padded
@@ -31,13 +31,6 @@ from gwob_jax.files.values import as_bool, as_text
 
 _SINGLE_BANKS_KEPT = 128
 _LIVE_WORLDS: "weakref.WeakSet[World]" = weakref.WeakSet()
-
-
-def checksum(tree: Any) -> int:
-    total = 0
-    for leaf in jax.tree.leaves(tree):
-        total = zlib.crc32(np.ascontiguousarray(leaf).data, total)
-    return total
 
 
 def world_of(state: Any) -> "World":
@@ -90,7 +83,7 @@ class World:
                 **self._bank._asdict(),
             )
             if self.fingerprint is None:
-                self.fingerprint = checksum(built)
+                self.fingerprint = fingerprint_of(built)
             self._host_tables = built.replace(fingerprint=np.uint32(self.fingerprint))
             self._tables, self._sizes = None, self._growth()
         return self._host_tables

@@ -17,7 +17,7 @@ from gwob_jax.compiler.levels import Level
 from gwob_jax.compiler.tables import Array
 from gwob_jax.env.arrays import select
 from gwob_jax.env.observation import Observation, observe
-from gwob_jax.env.reset import initial_state
+from gwob_jax.env.reset import initial_state, reset_if
 from gwob_jax.env.state import Params, State
 from gwob_jax.env.transition import transition
 from gwob_jax.train import curriculum
@@ -199,7 +199,7 @@ class PPO:
                 finals.time,
                 states.level,
             )
-            states = jax.vmap(select)(done, self._reset(keys, next_level, params), finals)
+            states = jax.vmap(lambda *each: reset_if(self.config, params, *each))(done, keys, finals, next_level)
             return (states, jnp.where(done, 0, returns), timed_out), record
 
         carry = (actors.states, actors.returns, timed_out)
