@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gwob_jax import limits
 from gwob_jax.catalog.reading import load_catalog
@@ -13,14 +13,12 @@ from gwob_jax.design.reading import difficulty_file, load_designs
 from gwob_jax.design.shop import load_shop_design
 from gwob_jax.design.site import Design
 from gwob_jax.env.environment import WebEnv
+from gwob_jax.env.gymnax_env import GymnaxEnv
 from gwob_jax.env.state import Params
 from gwob_jax.env.world import ShopWorld, World
 from gwob_jax.errors import InputError, unknown
 from gwob_jax.files.values import as_bool, as_float, as_int
 from gwob_jax.ids import CHECKOUT, ENV_IDS, FORMS, SHOP, SHOP_GAMMA
-
-if TYPE_CHECKING:
-    from gwob_jax.env.gymnax_env import GymnaxEnv
 
 ORIGINAL_ELEMENTS = 250
 
@@ -48,11 +46,9 @@ _OPTIONS = {
 }
 
 
-def make(env_id: str, **options: Any) -> tuple["GymnaxEnv", Params]:
+def make(env_id: str, **options: Any) -> tuple[GymnaxEnv, Params]:
     """A gymnax env and its parameters. docs/environments.md lists the options."""
     plain = make_env(env_id, **options)
-    from gwob_jax.env.gymnax_env import GymnaxEnv
-
     env = GymnaxEnv(env_id, plain.world, plain.settings)
     return env, env.default_params
 

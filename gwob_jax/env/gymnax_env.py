@@ -1,35 +1,22 @@
-"""The gymnax interface. Only `make` imports it, since importing gymnax takes seconds and starts JAX's backend."""
+"""The gymnax interface, without gymnax's import, which takes seconds and starts JAX's backend."""
 
 from typing import Any
 
-import jax
-import jax.numpy as jnp
-import numpy as np
-from gymnax.environments import environment, spaces
+import wrapt
 
 from gwob_jax.compiler.tables import Array
 from gwob_jax.env.environment import WebEnv
 from gwob_jax.env.observation import Observation
-from gwob_jax.env.spaces import Bounds
 from gwob_jax.env.state import Outcome, Params, State
 
 
-class Box(spaces.Box):
-    """gymnax's own Box cannot hold a uint32 bound, and never samples an integer's `high`."""
-
-    def __init__(self, bounds: Bounds) -> None:
-        low, high = np.array([0, bounds.high]).astype(bounds.dtype)
-        super().__init__(low, high, bounds.shape, bounds.dtype)
-
-    def sample(self, key: Array) -> Array:
-        if jnp.issubdtype(self.dtype, jnp.floating):
-            return super().sample(key)
-        bits = jax.random.bits(key, self.shape, jnp.uint32)
-        return (bits if self.high == 2**32 - 1 else bits % jnp.uint32(int(self.high) + 1)).astype(self.dtype)
-
-
-class GymnaxEnv(WebEnv, environment.Environment):  # type: ignore[misc]
+class GymnaxEnv(WebEnv):
     __doc__ = WebEnv.__doc__
+
+    def __getattr__(self, name: str) -> Any:
+        if not name.startswith("_"):  # it may be one that gymnax's base class brings
+            import gymnax  # noqa: F401
+        return object.__getattribute__(self, name)
 
     def reset_env(self, key: Array, params: Params) -> tuple[Observation, State]:
         return self.reset(key, params)
@@ -41,8 +28,18 @@ class GymnaxEnv(WebEnv, environment.Environment):  # type: ignore[misc]
     def is_terminated(self, state: State, params: Params) -> Array:
         return state.outcome != Outcome.RUNNING
 
-    def action_space(self, params: Params | None = None) -> spaces.Discrete:
+    def action_space(self, params: Params | None = None) -> Any:
+        from gymnax.environments import spaces
+
         return spaces.Discrete(self.num_actions)
 
-    def observation_space(self, params: Params | None = None) -> spaces.Dict:
-        return spaces.Dict({name: Box(bounds) for name, bounds in self.observation_bounds(params).items()})
+    def observation_space(self, params: Params | None = None) -> Any:
+        from gwob_jax.env.gymnax_spaces import dict_space
+
+        return dict_space(self.observation_bounds(params))
+
+
+@wrapt.when_imported("gymnax")
+def _inherit_from(gymnax: Any) -> None:
+    """Whoever can ask whether an env is a gymnax Environment has imported gymnax, and from then on it is one."""
+    GymnaxEnv.__bases__ = (WebEnv, gymnax.environments.environment.Environment)
