@@ -54,8 +54,9 @@ def test_a_seed_gives_the_originals_sites():
     assert all(design in played for design in expected) and all(design in list(expected) for design in played)
 
 
-def test_new_designs_and_profiles_need_no_compile(caplog):
-    env = env_of()
+@pytest.mark.parametrize("num_websites", [1, 200])
+def test_new_designs_and_profiles_need_no_compile(caplog, num_websites):
+    env = WebNavigationEnv(0, num_websites=num_websites, difficulty=2)
     env.reset()
     env.step(0)
     with jax.log_compiles():
@@ -65,6 +66,14 @@ def test_new_designs_and_profiles_need_no_compile(caplog):
     assert "Compiling" not in caplog.text
     assert (env.current_design, env.raw_profile) == (design, {"city": "São Tomé"})
     assert words(env, observation["profile_value"][1]) == ["são", "tomé"]
+
+
+def test_a_design_edited_in_place_is_played_as_edited():
+    env = env_of(site("city"))
+    env.reset()
+    env.current_design["action"][0] = "state"
+    env.reset()
+    assert list(env.raw_profile) == ["state"]
 
 
 def test_legacy_reset_and_step_and_a_step_after_the_end():

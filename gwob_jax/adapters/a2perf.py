@@ -1,9 +1,12 @@
 """A2Perf's WebNavigationEnv, without a browser."""
 
+import contextlib
+import functools
 import json
 import os
 import warnings
-from typing import Any, ClassVar
+from collections.abc import Iterator
+from typing import Any, ClassVar, NamedTuple
 
 import gymnasium
 import jax
@@ -12,18 +15,18 @@ import numpy as np
 from gwob_jax import limits
 from gwob_jax.adapters.a2perf_options import a2perf_options
 from gwob_jax.adapters.a2perf_views import LocalVocabulary, raw_state_of
+from gwob_jax.adapters.episode import HostEpisode
 from gwob_jax.adapters.gymnasium_envs import GymnasiumVectorEnv, gymnasium_space
-from gwob_jax.adapters.host import as_action, key_from, refuse_after_fork, to_host, traced_params
-from gwob_jax.compiler.bank import check_fit, sizes_needed
+from gwob_jax.adapters.host import key_from, refuse_after_fork, to_host, traced_params
 from gwob_jax.design.difficulty import measure
 from gwob_jax.design.reading import design_records, difficulty_file, load_designs
 from gwob_jax.design.site import Design
 from gwob_jax.env.environment import WebEnv
 from gwob_jax.env.intersection import profile_intersection
 from gwob_jax.env.spaces import WORD_KEYS, observation_bounds
-from gwob_jax.env.state import Params, State
+from gwob_jax.env.state import Params
 from gwob_jax.env.world import World
-from gwob_jax.errors import GwobWarning, InputError, located, unknown
+from gwob_jax.errors import GwobWarning, InputError, unknown
 from gwob_jax.files.bundled import DATA_DIR
 from gwob_jax.files.values import as_int, fields_of
 from gwob_jax.ids import FORMS
@@ -31,6 +34,29 @@ from gwob_jax.render.picture import draw
 from gwob_jax.render.snapshot import snapshot
 
 _intersection = jax.jit(profile_intersection)
+
+
+class _Site(NamedTuple):
+    design: Design
+    number: int  # in its bank
+    bank: dict[str, Any]  # empty for the bank of the chosen sites
+
+
+def _content_of(design: Any) -> str:
+    """A key that changes if the design is edited in place; '' for one that is not plain JSON."""
+    try:
+        return json.dumps(design)
+    except (TypeError, ValueError):
+        return ""
+
+
+@contextlib.contextmanager
+def _a2perfs_size_names() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        message = str(error).replace("max_elements", "number_of_dom_elements")
+        raise InputError(message.replace("max_fields", "number_of_fields")) from None
 
 
 class WebNavigationEnv(gymnasium.Env):
@@ -76,8 +102,12 @@ class WebNavigationEnv(gymnasium.Env):
             raise InputError(f"num_websites must be from 1 to the {len(pool)} designs, got {num_websites}")
         self._designs = [pool[i] for i in self._random.choice(len(pool), self.num_websites, replace=False)]
 
-        self._env = WebEnv(FORMS, World(self._options.config, [], least_pages=limits.PAGES), self._options.settings)
-        self._check_sites(load_designs(self._designs))
+        sites = load_designs(self._designs)
+        with _a2perfs_size_names():
+            world = World(self._options.config, sites, least_pages=limits.PAGES)
+        self._env = WebEnv(FORMS, world, self._options.settings)
+        self._in_bank = {_content_of(design): index for index, design in enumerate(self._designs)}
+        self._warn_of_long(sites)
         bounds = self._bounds()
         self.local_vocab = LocalVocabulary(self._env.world.library.vocabulary, global_vocabulary)
         highest = self.local_vocab.max_vocabulary_size
@@ -89,9 +119,8 @@ class WebNavigationEnv(gymnasium.Env):
         self.current_design: Any = None
         self.raw_profile: dict[str, str | bool] = {}
         self.is_task_completed = False
-        self._site: Design | None = None
-        self._state: State | None = None
-        self._params: Params | None = None
+        self._site: _Site | None = None
+        self._episode: HostEpisode | None = None
         self._ended = False
 
     def _bounds(self) -> dict[str, Any]:
@@ -101,20 +130,18 @@ class WebNavigationEnv(gymnasium.Env):
         shapes = {name: jax.ShapeDtypeStruct(part.shape, part.dtype) for name, part in bounds.items()}
         return bounds | observation_bounds(jax.eval_shape(profile_intersection, shapes, tables.words), tables)
 
-    def _check_sites(self, sites: list[Design]) -> None:
-        for site in sites:
-            with located(site.source):
-                try:
-                    check_fit(sizes_needed(site, self._env.world.library), self._env.config)
-                except InputError as error:
-                    message = str(error).replace("max_elements", "number_of_dom_elements")
-                    raise InputError(message.replace("max_fields", "number_of_fields")) from None
+    def _warn_of_long(self, sites: list[Design]) -> None:
         if steps := [needed for site in sites if (needed := measure(site).steps) > self.step_limit]:
             message = (
                 f"{len(steps)} of {len(sites)} chosen sites cannot be finished within step_limit={self.step_limit}: "
                 f"their fields and pages take up to {max(steps)} steps"
             )
             warnings.warn(message, GwobWarning, stacklevel=3)
+
+    @functools.cached_property
+    def _params(self) -> Params:
+        """Made at the first reset, so that an env that was only built can still be forked."""
+        return traced_params(self._env)
 
     @property
     def utterance(self) -> str:
@@ -128,12 +155,17 @@ class WebNavigationEnv(gymnasium.Env):
 
     def _design_environment(self, env_design: Any) -> None:
         """Make `env_design` the site of the episode that is about to start."""
-        site, *others = load_designs([env_design] if isinstance(env_design, str) else env_design)
+        world, content = self._env.world, _content_of(env_design)
+        if content and content in self._in_bank:
+            index = self._in_bank[content]
+            self._site = _Site(world.designs[index], index, {})
+            return
+        design, *others = load_designs([env_design] if isinstance(env_design, str) else env_design)
         if others:
             raise InputError("an episode takes one design, not a list of them")
-        if not any(env_design is design for design in self._designs):
-            self._check_sites([site])
-        self._site = site
+        with _a2perfs_size_names():
+            self._site = _Site(design, 0, world.bank_of(design))
+        self._warn_of_long([design])
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
         """`options` may have a `design`, which need not be among `designs`, and a `profile` for it."""
@@ -147,22 +179,26 @@ class WebNavigationEnv(gymnasium.Env):
         if self._site is None:
             raise InputError("an override of _design_environment must call the method that it overrides")
 
-        world = self._env.world
-        bank, profile = world.bank_of(self._site), world.encode_profile(self._site, chosen.get("profile", {}))
-        self._params = (self._params or traced_params(self._env)).replace(tables=world.tables.replace(**bank))
-        observation, self._state = self._env.reset_to(key_from(self._random), self._params, profile=profile)
-        self.raw_profile = world.profile(self._site, self._state.wanted)
+        world, (design, number, bank) = self._env.world, self._site
+        profile = world.encode_profile(design, chosen.get("profile", {}))
+        self._params = self._params.replace(tables=world.tables.replace(**bank))
+        observation, state = self._env.reset_to(key_from(self._random), self._params, site=number, profile=profile)
+        self._episode = HostEpisode(self._env.config, state)
+        self.raw_profile = world.profile(design, state.wanted)
         self.is_task_completed = self._ended = False
         observation = self._present(observation)
         return observation if self.use_legacy_reset else (observation, {})
 
+    @property
+    def _started(self) -> HostEpisode:
+        if self._episode is None:
+            raise gymnasium.error.ResetNeeded("call reset first")
+        return self._episode
+
     def step(self, action: Any) -> Any:
-        if self._state is None or self._ended:
-            raise gymnasium.error.ResetNeeded("the episode has ended or not begun: call reset")
-        observation, self._state, *rest = self._env.step_without_reset(
-            None, self._state, as_action(action), self._params
-        )
-        reward, terminated, truncated, info = to_host(rest)
+        if self._ended:
+            raise gymnasium.error.ResetNeeded("the episode has ended: call reset")
+        observation, reward, terminated, truncated, info = self._started.step(action, self._params)
         self._ended, self.is_task_completed = terminated or truncated, info["success"]
         if self.use_legacy_step:
             return self._present(observation), reward, self._ended, info
@@ -170,24 +206,19 @@ class WebNavigationEnv(gymnasium.Env):
 
     def expert_action(self) -> int:
         """A winning action, from an oracle that sees the state."""
-        if self._state is None:
-            raise gymnasium.error.ResetNeeded("call reset first")
-        return int(self._env.expert_action(self._state, self._params))
+        return int(self._env.expert_action(self._started.state, self._params))
 
     def _present(self, observation: Any) -> Any:
-        assert self._state is not None and self._params is not None
         if self.raw_state:
-            return raw_state_of(snapshot(self._env.world, self._state, self._params), self.raw_profile)
+            return raw_state_of(snapshot(self._env.world, self._started.state, self._params), self.raw_profile)
         if self._options.values["use_dom_profile_intersection"]:
             observation |= _intersection(observation, self._params.tables.words)
         arrays = to_host(observation)
         return arrays | {name: self.local_vocab.translate(arrays[name]) for name in WORD_KEYS if name in arrays}
 
     def render(self, mode: str | None = None) -> Any:
-        if self._state is None:
-            raise gymnasium.error.ResetNeeded("call reset before render")
-        mode = mode or self.render_mode
-        image = draw(self._state, self._env, self._params) if mode else None
+        episode, mode = self._started, mode or self.render_mode
+        image = draw(episode.state, self._env, self._params) if mode else None
         if mode != "human":
             return np.array(image) if mode == "rgb_array" else image
         from matplotlib import pyplot
@@ -223,12 +254,7 @@ def make_registered_vector(num_envs: int, render_mode: str | None = None, **argu
         if arguments.get(name):
             raise InputError(f"the native vector env has no {name}; pass vectorization_mode='sync' to use it")
     single = make_registered(**arguments)
-    options = single._options
-    vector = GymnasiumVectorEnv(
-        WebEnv(FORMS, World(options.config, load_designs(single._designs)), options.settings),
-        num_envs,
-        render_mode,
-    )
-    vector.set_action_count(options.num_actions)
+    vector = GymnasiumVectorEnv(single._env, num_envs, render_mode)
+    vector.set_action_count(single._options.num_actions)
     vector.np_random = np.random.default_rng(arguments.get("seed"))
     return vector

@@ -12,7 +12,8 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from gwob_jax import limits
-from gwob_jax.adapters.host import as_action, key_from, refuse_after_fork, to_host, traced_params
+from gwob_jax.adapters.episode import HostEpisode
+from gwob_jax.adapters.host import key_from, refuse_after_fork, to_host, traced_params
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.tables import Array
 from gwob_jax.env.arrays import select
@@ -48,7 +49,15 @@ class GymnasiumEnv(gymnasium.Env):
         self.env = make_env(env_id, **options)
         self.observation_space = gymnasium_space(self.env.observation_bounds())
         self.action_space = gymnasium.spaces.Discrete(self.env.num_actions)
-        self.state: State | None = None
+        self._episode: HostEpisode | None = None
+
+    @property
+    def state(self) -> State | None:
+        return self._episode.state if self._episode else None
+
+    @state.setter
+    def state(self, state: State | None) -> None:
+        self._episode = None if state is None else HostEpisode(self.env.config, state)
 
     @functools.cached_property
     def params(self) -> Params:
@@ -61,14 +70,14 @@ class GymnasiumEnv(gymnasium.Env):
         return to_host(observation), {}
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        if self.state is None:
+        if self._episode is None:
             raise gymnasium.error.ResetNeeded("call reset before step")
-        observation, self.state, *rest = self.env.step_without_reset(None, self.state, as_action(action), self.params)
-        reward, terminated, truncated, info = to_host(rest)
+        observation, reward, terminated, truncated, info = self._episode.step(action, self.params)
         return to_host(observation), reward, terminated, truncated, info
 
     def render(self) -> Any:
-        return np.array(draw(self.state, self.env, self.params)) if self.render_mode and self.state else None
+        state = self.state
+        return np.array(draw(state, self.env, self.params)) if self.render_mode and state else None
 
 
 @functools.partial(jax.jit, static_argnums=(0, 1))
@@ -116,6 +125,7 @@ class GymnasiumVectorEnv(VectorEnv):
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         if options:
             raise InputError(f"the vector env's reset takes no options, got {sorted(options)}")
+        refuse_after_fork()
         super().reset(seed=seed)
         observations, self.states = _reset_all(self.env.config, self.num_envs, key_from(self.np_random), self.params)
         self._ended = np.zeros(self.num_envs, bool)

@@ -40,7 +40,7 @@ def traced_params(env: WebEnv) -> Params:
 
 def key_from(generator: np.random.Generator | np.random.RandomState) -> np.ndarray:
     """A raw key of JAX's default kind, made without a call to the device."""
-    words = 2 if jax.config.values["jax_default_prng_impl"] == "threefry2x32" else 4
+    words = 2 if jax.default_prng_impl.value == "threefry2x32" else 4
     return np.frombuffer(generator.bytes(4 * words), np.uint32)
 
 

@@ -9,13 +9,14 @@ import numpy as np
 
 from gwob_jax import limits
 from gwob_jax.adapters.host import key_from, refuse_after_fork
+from gwob_jax.adapters.packing import Packed
 from gwob_jax.adapters.text_session import Move, Session, Sight
 from gwob_jax.adapters.text_shop import TextShop
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.tables import Array, Task
 from gwob_jax.env.arrays import select
 from gwob_jax.env.reset import initial_state
-from gwob_jax.env.state import Params, State
+from gwob_jax.env.state import Params
 from gwob_jax.env.transition import transition
 from gwob_jax.env.verifier import verdicts_of
 from gwob_jax.errors import InputError
@@ -23,25 +24,25 @@ from gwob_jax.render.snapshot import snapshot
 
 
 @functools.partial(jax.jit, static_argnums=0)
-def _reset(config: Config, key: Array, tasks: Task, states: State | None, chosen: Array, params: Params) -> Any:
-    def reset(key: Array, task: Task, state: State | None, chosen: Array) -> Any:
+def _reset(config: Config, key: Array, tasks: Task, states: Packed | None, chosen: Array, params: Params) -> Any:
+    def reset(key: Array, task: Task, before: Packed | None, chosen: Array) -> Any:
         fresh = initial_state(config, key, params, task=task)
-        state = fresh if state is None else select(chosen, fresh, state)
-        return state, Sight.pack(state, verdicts_of(config, state, params), 0.0)
+        state = fresh if before is None else select(chosen, fresh, before.unpack())
+        return Packed.of(state), Sight.pack(state, verdicts_of(config, state, params), 0.0)
 
     return jax.vmap(reset)(jax.random.split(key, len(chosen)), tasks, states, chosen)
 
 
 @functools.partial(jax.jit, static_argnums=0)
-def _step(config: Config, states: State, moves: Array, params: Params) -> Any:
+def _step(config: Config, states: Packed, moves: Array, params: Params) -> Any:
     """`moves` is [sessions, 2 + max_results] int32, as Move.pack writes it: one transfer each way."""
 
-    def step(state: State, move: Array) -> Any:
-        action, searches, found = move[0], move[1] > 0, move[2:]
+    def step(before: Packed, move: Array) -> Any:
+        state, action, searches, found = before.unpack(), move[0], move[1] > 0, move[2:]
         after, reward, *_ = transition(config, state, action, params, found, searches)
         moved = searches | (action >= 0)
         state = select(moved, after, state)
-        return state, Sight.pack(state, verdicts_of(config, state, params), reward * moved)
+        return Packed.of(state), Sight.pack(state, verdicts_of(config, state, params), reward * moved)
 
     return jax.vmap(step)(states, moves)
 
@@ -69,7 +70,12 @@ class BatchedTextEnv:
         self.shop = TextShop(observation_mode, file_path, **options)
         self.sessions: list[Session] = []
         self._random = np.random.default_rng(self.shop.seed)
-        self.states: Any = None
+        self._packed: Packed | None = None
+
+    @property
+    def states(self) -> Any:
+        """The sessions' States, stacked; None before the first reset."""
+        return self._packed and jax.device_put(self._packed.on_host())
 
     def reset(self, goals: Sequence[Any] | None = None, groups: Sequence[int] | None = None) -> tuple[list[str], None]:
         """Start every group, or only `groups`, and give every session's page.
@@ -97,8 +103,8 @@ class BatchedTextEnv:
                 True,
             )
         tasks = jax.tree.map(lambda *rows: np.stack(rows), *(self.shop.task_of(session.goal) for session in sessions))
-        self.states, sights = _reset(
-            self.shop.config, key_from(self._random), tasks, self.states, chosen, self.shop.params
+        self._packed, sights = _reset(
+            self.shop.config, key_from(self._random), tasks, self._packed, chosen, self.shop.params
         )
         self.sessions = sessions
         for i, sight in enumerate(np.asarray(sights)):
@@ -113,8 +119,8 @@ class BatchedTextEnv:
             raise InputError(f"expected a list of {self.num_sessions} actions")
         config = self.shop.config
         moves = [session.plan(action) for session, action in zip(self.sessions, actions, strict=True)]
-        self.states, sights = _step(config, self.states, Move.pack(moves, config), self.shop.params)
-        results, host_states = [], functools.cache(lambda: jax.device_get(self.states))
+        self._packed, sights = _step(config, self._packed, Move.pack(moves, config), self.shop.params)
+        results, host_states = [], functools.cache(self._packed.on_host)
         for i, (session, move, packed) in enumerate(zip(self.sessions, moves, np.asarray(sights), strict=True)):
             sight = Sight.unpack(packed, config)
             if sight.in_form:

@@ -180,7 +180,7 @@ class Session:
         if command.verb != "click" or name not in page.clickables():
             raise InputError(f"{brief(f'{command.verb}[{command.argument}]')} is not possible on this page")
         buttons = places.buttons
-        shown = {part.text for part in page.parts() if part.role == "button"}
+        shown = {part.text for part in page.parts if part.role == "button"}
         for button, label in page.design.labels.items():
             if label.lower() == name and label in shown:
                 return buttons[button]

@@ -22,7 +22,7 @@ _STEPS_PER_CALL = 200
 def web_navigation() -> Measurement:
     """Random valid actions, as the original's 18 steps a second were measured."""
     with warnings.catch_warnings(action="ignore", category=GwobWarning):
-        env = WebNavigationEnv(0, num_websites=100, difficulty=3)
+        env = WebNavigationEnv(0, num_websites=1000, difficulty=3)
     rng = np.random.default_rng(0)
 
     def call() -> None:

@@ -155,11 +155,15 @@ def _redirect_to_first_id(nodes: list[int], library: Library, out: np.ndarray) -
 
 
 def compile_bank(
-    designs: Sequence[Design], library: Library, leading_pages: Sequence[PagePlan] = (), least_pages: int = 64
+    designs: Sequence[Design],
+    library: Library,
+    leading_pages: Sequence[PagePlan] = (),
+    least_pages: int = 64,
+    least_sites: int = 16,
 ) -> Bank:
     """Each site takes as many rows as it has pages, after `leading_pages`, which are a shop's."""
     config = library.config
-    num_pages = np.zeros(capacity(len(designs)), np.int32)
+    num_pages = np.zeros(capacity(len(designs), least_sites), np.int32)
     num_pages[: len(designs)] = [len(design.pages) for design in designs]
     first_page = len(leading_pages) + np.cumsum(num_pages, dtype=np.int32) - num_pages
     field_rows = np.zeros((len(num_pages), config.rows), np.int32)

@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import json
 import warnings
 import weakref
 from collections.abc import Mapping, Sequence
@@ -29,7 +28,6 @@ from gwob_jax.env.reachability import find_targets
 from gwob_jax.errors import GwobWarning, InputError, brief, unknown
 from gwob_jax.files.values import as_bool, as_text
 
-_SINGLE_BANKS_KEPT = 128
 _LIVE_WORLDS: "weakref.WeakSet[World]" = weakref.WeakSet()
 
 
@@ -46,9 +44,7 @@ class World:
     def __init__(self, config: Config, designs: Sequence[Design], least_pages: int = 64) -> None:
         self.config, self.designs = config, list(designs)
         self.library = Library(config)
-        self._least_pages = least_pages
         self._bank = compile_bank(designs, self.library, self._leading_pages(), least_pages)
-        self._single_banks: dict[str, dict[str, Any]] = {}
         self._sizes: tuple[int, ...] = ()
         self._host_tables: Tables | None = None
         self._tables: Tables | None = None
@@ -97,13 +93,8 @@ class World:
 
     def bank_of(self, design: Design) -> dict[str, Any]:
         """What to replace in `tables` for `design` to be their one site, in the same shapes."""
-        key = json.dumps(design.to_json())
-        if key not in self._single_banks:
-            if len(self._single_banks) >= _SINGLE_BANKS_KEPT:
-                del self._single_banks[next(iter(self._single_banks))]
-            bank = compile_bank([design], self.library, self._leading_pages(), self._least_pages)
-            self._single_banks[key] = jax.device_put(bank._asdict())
-        return self._single_banks[key]
+        sites, pages = len(self._bank.sites.first_page), len(self._bank.locks)
+        return jax.device_put(compile_bank([design], self.library, self._leading_pages(), pages, sites)._asdict())
 
     def encode_profile(self, design: Design, profile: Mapping[str, Any]) -> np.ndarray:
         """[R] int32 texts, ABSENT for the fields that `profile` leaves to be drawn."""
@@ -144,10 +135,9 @@ class ShopWorld(World):
         catalog: Catalog,
         goals: Sequence[Goal],
         ranked: bool = True,
-        least_pages: int = 64,
     ) -> None:
         self.shop_design, self.catalog = shop_design, catalog
-        super().__init__(config, designs, least_pages)
+        super().__init__(config, designs)
         self.compiler = ShopCompiler(catalog, self.library)
         self.goals, self.unreachable = list(goals), list[Goal]()
         self._ranked = ranked

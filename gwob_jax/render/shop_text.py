@@ -1,5 +1,6 @@
 """A shop's page as text: WebShop's three modes, ReAct's format and the verifier's own."""
 
+import functools
 import html
 import json
 from collections.abc import Callable, Iterator, Sequence
@@ -37,9 +38,12 @@ class ShopPage:
     tab: int = 0  # one past TABS is WebShop's optional list of attributes
     show_attributes: bool = False
 
-    def parts(self) -> Iterator[Part]:
+    @functools.cached_property
+    def parts(self) -> list[Part]:
         """Everything below the instruction, in WebShop's order."""
+        return list(self._parts())
 
+    def _parts(self) -> Iterator[Part]:
         def buttons(*names: str) -> Iterator[Part]:
             return (Part(self.design.labels[name], "button") for name in names)
 
@@ -80,13 +84,13 @@ class ShopPage:
 
     def clickables(self) -> list[str]:
         """Lower-cased, in WebShop's order: buttons, results, options."""
-        parts = list(self.parts())
-        ordered = (part.text.lower() for role in ("button", "result", "option") for part in parts if part.role == role)
+        roles = ("button", "result", "option")
+        ordered = (part.text.lower() for role in roles for part in self.parts if part.role == role)
         return list(dict.fromkeys(ordered))
 
 
 def _printed(page: ShopPage) -> Iterator[Part]:
-    return (part for part in page.parts() if part.text)
+    return (part for part in page.parts if part.text)
 
 
 def _text(page: ShopPage) -> str:

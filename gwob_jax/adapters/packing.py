@@ -1,0 +1,50 @@
+"""Many small arrays as one. A jitted call pays for each array that it takes or gives, more than for a step."""
+
+import math
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from flax import struct
+
+from gwob_jax.compiler.tables import Array
+
+
+class _Part(NamedTuple):
+    start: int
+    stop: int
+    shape: tuple[int, ...]
+    dtype: np.dtype
+
+
+class Packed(struct.PyTreeNode):
+    """A pytree of arrays of at most 32 bits. It passes through `jit` and `vmap`."""
+
+    words: Array  # [..., n] uint32
+    structure: Any = struct.field(pytree_node=False)
+    parts: tuple[_Part, ...] = struct.field(pytree_node=False)
+
+    @classmethod
+    def of(cls, tree: Any) -> "Packed":
+        leaves, structure = jax.tree.flatten(tree)
+        parts, words, start = [], [], 0
+        for leaf in map(jnp.asarray, leaves):
+            parts.append(_Part(start, start := start + math.prod(leaf.shape), leaf.shape, leaf.dtype))
+            words.append(leaf.ravel().view(np.uint32) if leaf.itemsize == 4 else leaf.ravel().astype(np.uint32))
+        return cls(jnp.concatenate(words), structure, tuple(parts))
+
+    def unpack(self) -> Any:
+        """Under `jit`. Batch axes stay in front."""
+        return self._tree(self.words)
+
+    def on_host(self) -> Any:
+        """As NumPy arrays that the caller owns."""
+        return self._tree(np.array(self.words))
+
+    def _tree(self, words: Array) -> Any:
+        leaves = []
+        for start, stop, shape, dtype in self.parts:
+            part = words[..., start:stop].reshape(words.shape[:-1] + shape)
+            leaves.append(part.view(dtype) if dtype.itemsize == 4 else part.astype(dtype))
+        return self.structure.unflatten(leaves)
