@@ -21,33 +21,35 @@ _, states = jax.jit(jax.vmap(env.reset, (0, None)))(keys, params)
 jax.block_until_ready(jax.jit(jax.vmap(env.step, (0, 0, 0, None)))(keys, states, states.time, params))
 """
 
-COMPILE_AND_STEP = """
-import json, sys, time
+ON_EVERY_CORE = """
 from gwob_jax.cli.shared import use_a_cpu_device_per_core
 use_a_cpu_device_per_core()
-from gwob_jax.bench.steps import measure_env, measure_ppo
+from gwob_jax.bench.steps import env_workload, ppo_workload
 from gwob_jax.bench.suite import peak_memory
-from gwob_jax.env.factory import make_env
-from gwob_jax.train.settings import make_settings
-env_id, option, path, with_ppo = sys.argv[1:]
-start = time.perf_counter()
-env = make_env(env_id, **{option: path})
-params = env.default_params
-figures = {"compile_seconds": time.perf_counter() - start, "peak_gigabytes": peak_memory() / 1e9}
-figures["steps_per_second"] = measure_env("", env, params, 1024, "valid").steps_per_second
-if with_ppo:
-    figures["ppo_steps_per_second"] = measure_ppo("", make_settings({"env": env_id}), env).steps_per_second
-print(json.dumps({name: round(value, 2) for name, value in figures.items()}))
-"""
-
-CURRICULA = """
-from gwob_jax.cli.shared import use_a_cpu_device_per_core
-use_a_cpu_device_per_core()
-from gwob_jax.bench.steps import measure_ppo
+from gwob_jax.bench.timing import measure, time_in_turns
 from gwob_jax.env.factory import make_env
 from gwob_jax.train.settings import CURRICULA, make_settings
-env = make_env("Forms-v0")
-print({name: round(measure_ppo("", make_settings({"curriculum": name}), env).steps_per_second) for name in CURRICULA})
+"""
+
+COMPILE_AND_STEP = f"""{ON_EVERY_CORE}
+import json, sys, time
+env_id, option, path = sys.argv[1:]
+start = time.perf_counter()
+env = make_env(env_id, **{{option: path}})
+params = env.default_params
+figures = dict(compile_seconds=time.perf_counter() - start, peak_gigabytes=peak_memory() / 1e9)
+usual = make_env(env_id, difficulty=3 if option == "designs" else None)
+workloads = [env_workload("", each, each.default_params, envs) for each in (env, usual) for envs in (512, 2048)]
+rates = [result.steps_per_second for result in time_in_turns(workloads, 3)]
+figures |= dict(steps_per_second=max(rates[:2]), share_of_the_bundled=max(rates[:2]) / max(rates[2:]))
+if option == "catalog":
+    figures["ppo_steps_per_second"] = measure(ppo_workload("", make_settings(dict(env=env_id)), env)).steps_per_second
+print(json.dumps({{name: round(value, 2) for name, value in figures.items()}}))
+"""
+
+CURRICULA = f"""{ON_EVERY_CORE}
+workloads = [ppo_workload(name, make_settings(dict(curriculum=name)), make_env("Forms-v0")) for name in CURRICULA]
+print({{result.case: round(result.steps_per_second) for result in time_in_turns(workloads, 3)}})
 """
 
 LONG_RUN = """
@@ -62,7 +64,8 @@ gwob_jax.train_policy(sys.argv[1], steps=128 * 5000, callback=note, progress=Fal
 TEXT_SESSIONS = """
 from gwob_jax.bench.adapters import text_sessions
 from gwob_jax.bench.suite import peak_memory
-print(f"{text_sessions(256).steps_per_second:,.0f} steps/s in {peak_memory() / 1e9:.2f} GB")
+from gwob_jax.bench.timing import measure
+print(f"{measure(text_sessions(256)).steps_per_second:,.0f} steps/s in {peak_memory() / 1e9:.2f} GB")
 """
 
 
@@ -83,14 +86,14 @@ def designs(folder: Path) -> None:
     rng, path = random.Random(0), folder / "designs.json"
     for count in (1_000, 10_000, 100_000):
         path.write_text(design_file_text([standard_site(rng, 3) for _ in range(count)]))
-        print(f"{count:,} designs:", run(COMPILE_AND_STEP, "Forms-v0", "designs", str(path), ""), end="", flush=True)
+        print(f"{count:,} designs:", run(COMPILE_AND_STEP, "Forms-v0", "designs", str(path)), end="", flush=True)
 
 
 def catalogues(folder: Path) -> None:
     path = folder / "catalog.json"
     for count in (10_000, 100_000):
         path.write_text(catalog_file_text(generate_catalog(count, goals=count // 10)), encoding="utf-8")
-        print(f"{count:,} products:", run(COMPILE_AND_STEP, "Shop-v0", "catalog", str(path), "ppo"), end="", flush=True)
+        print(f"{count:,} products:", run(COMPILE_AND_STEP, "Shop-v0", "catalog", str(path)), end="", flush=True)
 
 
 def curricula(folder: Path) -> None:

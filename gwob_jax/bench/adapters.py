@@ -1,4 +1,4 @@
-"""Steps per second through the host-side interfaces, resets included."""
+"""The workloads of the host-side interfaces, resets included."""
 
 import itertools
 import warnings
@@ -11,7 +11,7 @@ from gwob_jax.adapters.a2perf import WebNavigationEnv
 from gwob_jax.adapters.browser import BrowserEnv, why_no_browser
 from gwob_jax.adapters.gymnasium_envs import GymnasiumVectorEnv
 from gwob_jax.adapters.text_batch import BatchedTextEnv
-from gwob_jax.bench.timing import Measurement, time_calls
+from gwob_jax.bench.timing import Measurement, Workload, measure
 from gwob_jax.env.factory import make
 from gwob_jax.errors import GwobWarning
 from gwob_jax.ids import FORMS
@@ -19,7 +19,7 @@ from gwob_jax.ids import FORMS
 _STEPS_PER_CALL = 200
 
 
-def web_navigation() -> Measurement:
+def web_navigation() -> Workload:
     """Random valid actions, as the original's 18 steps a second were measured."""
     with warnings.catch_warnings(action="ignore", category=GwobWarning):
         env = WebNavigationEnv(0, num_websites=1000, difficulty=3)
@@ -34,17 +34,17 @@ def web_navigation() -> Measurement:
             observation, _, terminated, truncated, _ = env.step(int(element * shown) + int(row * rows) * 250)
             done = terminated or truncated
 
-    return time_calls("WebNavigationEnv", 1, call, _STEPS_PER_CALL)
+    return Workload("WebNavigationEnv", 1, call, _STEPS_PER_CALL)
 
 
-def vector_env(envs: int = 1024) -> Measurement:
+def vector_env(envs: int = 1024) -> Workload:
     env = GymnasiumVectorEnv(FORMS, envs, difficulty=3)
     env.reset(seed=0)
     actions = np.random.default_rng(0).integers(env.env.num_actions, size=(20, envs))
-    return time_calls("Gymnasium vector env", envs, lambda: list(map(env.step, actions)), actions.size)
+    return Workload("Gymnasium vector env", envs, lambda: list(map(env.step, actions)), actions.size)
 
 
-def text_sessions(sessions: int) -> Measurement:
+def text_sessions(sessions: int) -> Workload:
     """Each episode resets, searches, opens a result, reads a tab, goes back, selects an option and buys."""
     env = BatchedTextEnv(sessions, "text")
     episodes = max(_STEPS_PER_CALL // (6 * sessions), 1)
@@ -62,7 +62,7 @@ def text_sessions(sessions: int) -> Measurement:
             env.step(last_clickables())
             env.step(["click[Buy Now]"] * sessions)
 
-    return time_calls("text env" if sessions == 1 else "batched text env", sessions, call, 6 * episodes * sessions)
+    return Workload("text env" if sessions == 1 else "batched text env", sessions, call, 6 * episodes * sessions)
 
 
 def chromium() -> Measurement:
@@ -78,10 +78,10 @@ def chromium() -> Measurement:
                 observation, _, terminated, truncated, _ = browser.step(env.random_action(next(keys), observation))
                 observation = None if terminated or truncated else observation
 
-        return time_calls("Chromium", 1, call, 20)
+        return measure(Workload("Chromium", 1, call, 20))
 
 
-def measure_adapters() -> Iterator[Measurement]:
+def adapter_workloads() -> Iterator[Workload]:
     yield web_navigation()
     yield vector_env()
     yield text_sessions(1)

@@ -1,6 +1,5 @@
-"""Steps per second of any gymnax env, and of PPO."""
+"""The compiled workloads: any gymnax env, PPO, and filling memory."""
 
-import dataclasses
 import time
 from typing import Any
 
@@ -8,7 +7,7 @@ import jax
 import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
-from gwob_jax.bench.timing import Measurement, time_calls
+from gwob_jax.bench.timing import Workload
 from gwob_jax.env.environment import WebEnv
 from gwob_jax.train.devices import ShardedPPO
 from gwob_jax.train.settings import Settings
@@ -34,9 +33,7 @@ def _memory(compiled: Any, devices: int) -> int | None:
     return devices * (sizes - used.alias_size_in_bytes)
 
 
-def measure_env(
-    case: str, env: Any, params: Any, envs: int, actions: str = "random", seconds: float = 1.0
-) -> Measurement:
+def env_workload(case: str, env: Any, params: Any, envs: int, actions: str = "random") -> Workload:
     """`env.step` with auto-reset, in a scan, with the envs split over the devices.
 
     The observation is part of the loop's carry, behind a barrier, so every step writes all of it. Keys
@@ -84,15 +81,10 @@ def measure_env(
         nonlocal carry
         carry, _ = jax.block_until_ready(compiled(carry, inputs, params))
 
-    return dataclasses.replace(
-        time_calls(case, envs, call, envs * length, seconds),
-        compile_seconds=compile_seconds,
-        memory_bytes=_memory(compiled, mesh.size),
-        observation_bytes=observation_bytes,
-    )
+    return Workload(case, envs, call, envs * length, compile_seconds, _memory(compiled, mesh.size), observation_bytes)
 
 
-def measure_ppo(case: str, settings: Settings, env: WebEnv, seconds: float = 2.0) -> Measurement:
+def ppo_workload(case: str, settings: Settings, env: WebEnv) -> Workload:
     """The whole loop: rollout, advantages, gradient steps, and the metrics' trip to the host."""
     learner = ShardedPPO(settings, env)
     state = learner.init()
@@ -105,17 +97,15 @@ def measure_ppo(case: str, settings: Settings, env: WebEnv, seconds: float = 2.0
         state, metrics = compiled(state, learner.params, learner.control())
         jax.device_get(metrics)
 
-    measured = time_calls(case, settings.num_envs, call, settings.steps_per_update, seconds)
-    return dataclasses.replace(
-        measured, compile_seconds=compile_seconds, memory_bytes=_memory(compiled, learner.mesh.size)
-    )
+    memory = _memory(compiled, learner.mesh.size)
+    return Workload(case, settings.num_envs, call, settings.steps_per_update, compile_seconds, memory)
 
 
-def fill_rate() -> float:
-    """Bytes a second of filling memory: one thread of NumPy on a CPU, and XLA on an accelerator."""
+def fill_workload() -> Workload:
+    """Its steps are bytes of memory filled: by one thread of NumPy on a CPU, and by XLA on an accelerator."""
     size = 2**26
     if jax.default_backend() == "cpu":
         array = np.empty(size, np.float32)
-        return time_calls("fill", 1, lambda: array.fill(1.0), array.nbytes).steps_per_second
+        return Workload("fill", 1, lambda: array.fill(1.0), array.nbytes)
     fill = jax.jit(lambda value: jax.numpy.full(4 * size, value, np.float32))
-    return time_calls("fill", 1, lambda: fill(1.0).block_until_ready(), 16 * size).steps_per_second
+    return Workload("fill", 1, lambda: fill(1.0).block_until_ready(), 16 * size)

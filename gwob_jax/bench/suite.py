@@ -13,16 +13,15 @@ from typing import Any, NamedTuple
 import gymnax
 import jax
 
-from gwob_jax.bench.adapters import measure_adapters, measure_browser
-from gwob_jax.bench.steps import fill_rate, measure_env, measure_ppo, shapes_of, tree_bytes
-from gwob_jax.bench.timing import Measurement
+from gwob_jax.bench.adapters import adapter_workloads, measure_browser
+from gwob_jax.bench.steps import env_workload, fill_workload, ppo_workload, shapes_of, tree_bytes
+from gwob_jax.bench.timing import Measurement, Workload, measure, time_in_turns
 from gwob_jax.env.factory import make_env
 from gwob_jax.errors import GwobWarning
 from gwob_jax.ids import CHECKOUT, FORMS, SHOP
 from gwob_jax.train.settings import make_settings
 
 YARDSTICK = "Breakout-MinAtar"
-DENSE = "Forms-v0, dense"
 _COPIES = 6  # of state and observation that a step may hold at once
 
 
@@ -40,7 +39,7 @@ CASES = {
     FORMS: Case("forms", FORMS, _LEVEL),
     "Forms-v0, expert": Case("forms", FORMS, _LEVEL, "expert"),
     "Forms-v0, all elements": Case("forms", FORMS, _LEVEL | {"elements": "all"}),
-    DENSE: Case("dense", FORMS, _LEVEL | {"elements": "all", "observation": "dense"}),
+    "Forms-v0, dense": Case("dense", FORMS, _LEVEL | {"elements": "all", "observation": "dense"}),
     "Shop-v0, dense": Case("dense", SHOP, {"observation": "dense"}),
     SHOP: Case("shop", SHOP, {}),
     "Shop-v0, expert": Case("shop", SHOP, {}, "expert"),
@@ -56,26 +55,23 @@ def _memory_budget() -> int:
     return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 4 if hasattr(os, "sysconf") else 2**31
 
 
-def _measurements(groups: Collection[str], sizes: Sequence[int], seconds: float) -> Iterator[Measurement]:
+def _workloads(groups: Collection[str], sizes: Sequence[int]) -> Iterator[Workload]:
     for name, case in CASES.items():
         if case.group in groups or name == YARDSTICK:
             env, params = gymnax.make(case.env_id, **case.options)
-            fitting = [
-                envs for envs in sizes if envs * _COPIES * tree_bytes(shapes_of(env, params)) <= _memory_budget()
-            ]
+            most = _memory_budget() // (_COPIES * tree_bytes(shapes_of(env, params)))
+            fitting = [envs for envs in sizes if envs <= most]
             if left_out := sorted(set(sizes) - set(fitting)):
                 warnings.warn(f"{name}: {left_out} envs would not fit in memory", GwobWarning, stacklevel=2)
             for envs in fitting:
-                yield measure_env(name, env, params, envs, case.actions, seconds)
+                yield env_workload(name, env, params, envs, case.actions)
     if "ppo" in groups:
         on_cpu, devices = jax.default_backend() == "cpu", jax.device_count()
         for per_device in (256,) if on_cpu else (4096, 16384):
             settings = make_settings({"num_envs": per_device * devices, **_LEVEL})
-            yield measure_ppo("PPO on Forms-v0", settings, make_env(FORMS, **_LEVEL), 2 * seconds)
+            yield ppo_workload("PPO on Forms-v0", settings, make_env(FORMS, **_LEVEL))
     if "adapters" in groups:
-        yield from measure_adapters()
-    if "browser" in groups:
-        yield from measure_browser()
+        yield from adapter_workloads()
 
 
 def _processor() -> str:
@@ -112,16 +108,21 @@ def peak_memory() -> int | None:
 def run_benchmark(
     groups: Collection[str], sizes: Sequence[int], seconds: float, on_result: Callable[[Measurement], None]
 ) -> dict[str, Any]:
-    """Every measurement, and each case at its best number of envs beside the yardsticks."""
-    results = []
-    for measurement in _measurements(groups, sizes, seconds):
-        on_result(measurement)
-        results.append(measurement)
-    best: dict[str, Measurement] = {}
-    for result in results:
-        if result.case not in best or result.steps_per_second > best[result.case].steps_per_second:
-            best[result.case] = result
-    filled = fill_rate()
+    """Every measurement; then each case at its best number of envs again, in turns with the yardsticks."""
+    results: list[Measurement] = []
+    finalists: dict[str, tuple[float, Workload]] = {}
+    for workload in _workloads(groups, sizes):
+        results.append(result := measure(workload, seconds))
+        on_result(result)
+        if result.steps_per_second > finalists.get(result.case, (0,))[0]:
+            ready = dataclasses.replace(workload, compile_seconds=result.compile_seconds)
+            finalists[result.case] = result.steps_per_second, ready
+    fill, *finals = time_in_turns([fill_workload(), *(work for _, work in finalists.values())], 4 * seconds)
+    for result in measure_browser() if "browser" in groups else ():
+        on_result(result)
+        results.append(result)
+        finals.append(result)
+    best, filled = {result.case: result for result in finals}, fill.steps_per_second
 
     def summary(result: Measurement) -> dict[str, Any]:
         share = result.steps_per_second * result.observation_bytes / filled if result.observation_bytes else None

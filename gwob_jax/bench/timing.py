@@ -2,8 +2,21 @@
 
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+
+_ROUNDS = 5
+
+
+@dataclass(frozen=True)
+class Workload:
+    case: str
+    envs: int
+    call: Callable[[], object]  # it must wait for its own result
+    steps: int  # in one call
+    compile_seconds: float | None = None  # if it was compiled ahead of the first call
+    memory_bytes: int | None = None
+    observation_bytes: int | None = None
 
 
 @dataclass(frozen=True)
@@ -13,18 +26,36 @@ class Measurement:
     steps_per_second: float  # the median
     slowest: float
     fastest: float
-    compile_seconds: float  # of the first call, beyond what a later one takes
+    compile_seconds: float  # or what the first call took beyond a later one
     memory_bytes: int | None = None  # XLA's arguments, outputs and scratch, over all devices
     observation_bytes: int | None = None  # of one env's step
 
 
-def time_calls(case: str, envs: int, call: Callable[[], object], steps: int, seconds: float = 1.0) -> Measurement:
-    """`call` must wait for its own result, and makes `steps` steps. It is timed at least five times."""
-    durations: list[float] = []
-    while len(durations) < 6 or sum(durations[1:]) < seconds:
-        start = time.perf_counter()
-        call()
-        durations.append(time.perf_counter() - start)
-    first, *timed = durations
+def _duration(call: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    call()
+    return time.perf_counter() - start
+
+
+def _summary(work: Workload, first: float, timed: list[float]) -> Measurement:
     median = statistics.median(timed)
-    return Measurement(case, envs, steps / median, steps / max(timed), steps / min(timed), max(first - median, 0))
+    rates = (work.steps / duration for duration in (median, max(timed), min(timed)))
+    compile_seconds = max(first - median, 0) if work.compile_seconds is None else work.compile_seconds
+    return Measurement(work.case, work.envs, *rates, compile_seconds, work.memory_bytes, work.observation_bytes)  # type: ignore[call-arg]
+
+
+def time_in_turns(workloads: Sequence[Workload], seconds: float = 1.0) -> list[Measurement]:
+    """Each gets `seconds`, over five rounds, so that a machine whose speed drifts still gives fair ratios."""
+    firsts = [_duration(work.call) for work in workloads]
+    timed: list[list[float]] = [[] for _ in workloads]
+    for _ in range(_ROUNDS):
+        for work, durations in zip(workloads, timed, strict=True):
+            end = time.perf_counter() + seconds / _ROUNDS
+            durations.append(_duration(work.call))
+            while time.perf_counter() < end:
+                durations.append(_duration(work.call))
+    return list(map(_summary, workloads, firsts, timed))
+
+
+def measure(workload: Workload, seconds: float = 1.0) -> Measurement:
+    return time_in_turns([workload], seconds)[0]

@@ -11,7 +11,7 @@ from gwob_jax.cli.shared import add_command, use_a_cpu_device_per_core
 from gwob_jax.errors import InputError
 
 _GROUPS = ("forms", "dense", "shop", "yardsticks", "ppo", "adapters", "browser")
-_SIZES = (1, 32, 512, 4096, 65536)
+_SIZES = (1, 32, 512, 2048, 8192, 65536)
 
 
 def add_commands(commands: Any) -> None:
