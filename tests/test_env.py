@@ -119,6 +119,15 @@ def test_one_trace_serves_other_banks_envs_and_reward_settings():
     assert rewards == pytest.approx([-0.05, -1, -0.25])
 
 
+def test_a_trace_that_took_one_envs_own_params_serves_no_other():
+    @functools.partial(jax.jit, static_argnums=0)
+    def profile_rows(env):
+        return env.reset(jax.random.key(0))[0]["row_mask"].sum()
+
+    small, large = (make("Forms-v0", designs=[site(fields)])[0] for fields in ("city", "city state"))
+    assert [profile_rows(env) for env in (small, large, small)] == [2, 3, 2]
+
+
 def test_auto_reset_keeps_the_final_observation():
     env, params = make("Forms-v0", designs=[site("forgotusername")])
     key = jax.random.key(0)

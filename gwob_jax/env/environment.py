@@ -71,10 +71,13 @@ class WebEnv:
     def __init__(self, name: str, world: World, settings: Mapping[str, float]) -> None:
         self._name, self.world, self.settings = name, world, dict(settings)
         self.config = world.config
+        self._is_baked_in = False  # whether a trace holds this env's own params as constants
 
     def __eq__(self, other: object) -> bool:
-        """Envs with the same sizes and rules are equal, so that as static arguments they share a trace."""
-        return isinstance(other, WebEnv) and self.config == other.config
+        """Envs with the same sizes and rules share a trace as static arguments, unless it holds one's params."""
+        if not isinstance(other, WebEnv) or self.config != other.config:
+            return False
+        return self is other or not (self._is_baked_in or other._is_baked_in)
 
     def __hash__(self) -> int:
         return hash(self.config)
@@ -85,6 +88,7 @@ class WebEnv:
 
     @property
     def default_params(self) -> Params:
+        self._is_baked_in |= isinstance(jax.lax.iota("int32", 1), jax.core.Tracer)
         with jax.ensure_compile_time_eval():
             return Params(tables=self.world.tables, **self.settings)  # type: ignore[arg-type]
 
