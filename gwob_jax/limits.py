@@ -4,9 +4,13 @@ from gwob_jax.errors import InputError
 
 FILE_BYTES = 8 * 2**30
 NESTING = 100
+ALIASED_ITEMS = 1_000_000
+HEADER_CHARACTERS = 100_000
 SITES = 1_000_000
 PAGES = 100
 DESIGN_ENTRIES = 10_000
+TRIGGERS = 30  # each takes a bit of one uint32, and two bits are spoken for
+BANK_IDS = 2**16 - 1
 PRODUCTS = 2_000_000
 GOALS = 20_000_000
 OPTIONS = 1_000
@@ -17,6 +21,10 @@ ACTION_CHARACTERS = 100_000
 ENVS = 2**22
 ELEMENTS = 4_096
 ROWS = 200
+REQUIREMENTS = 31  # each takes a bit of one uint32, after the dummy row's
+CELLS = 256  # an element names its cell in one byte
+TOKENS = 256
+UPDATE_STEPS = 2**28
 
 
 def check(what: str, amount: int, limit: int) -> None:

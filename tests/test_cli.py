@@ -1,5 +1,7 @@
 import io
 import json
+import re
+import textwrap
 
 import pytest
 from helpers import FIXTURES, ROOT, site
@@ -75,6 +77,25 @@ def test_run_configurations(tmp_path, name, data):
     (tmp_path / name).write_bytes(data)
     expected = make_settings({"num_envs": 64, "env": "Shop-v0", "learning_rate": 0.001, "bfloat16": True})
     assert make_settings(read_settings_file(tmp_path / name)) == expected
+
+
+ALIASES = "a0: &a0 [x]\n" + "".join(f"a{i + 1}: &a{i + 1} [{f'*a{i}, ' * 9}]\n" for i in range(12))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("c.yaml", "designs:\n" + textwrap.indent(ALIASES, "  "), "every alias written out"),
+        ("c.yaml", "designs: " + "[" * 150 + "]" * 150, "nested deeper"),
+        ("c.toml", "designs = " + "[" * 150 + "]" * 150, "nested deeper"),
+        ("c.yaml", "seed: 2026-13-45", "month"),
+        ("c.toml", "seed = " + "9" * 5000, "digits"),
+    ],
+    ids=["aliases", "deep yaml", "deep toml", "no such date", "long number"],
+)
+def test_a_bad_run_configuration_is_refused(gwob, tmp_path, name, text, cause):
+    (tmp_path / name).write_text(text)
+    assert re.search(f"{name}: .*{cause}", gwob(f"train --config {name}", status=2))
 
 
 def test_eval_reports_each_site_beside_random_and_expert(gwob):

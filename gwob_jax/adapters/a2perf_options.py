@@ -29,7 +29,6 @@ _DEFAULTS = {
     "profile_length": 10,
     "dom_attribute_sequence_length": 10,
 }
-_MOST_TOKENS = 256
 
 
 class UnknownArgumentError(InputError, TypeError):
@@ -66,7 +65,7 @@ def a2perf_options(given: Mapping[str, Any]) -> A2PerfOptions:
         config_for(FORMS, values | {"observation": "dense", "elements": "all"}),
         elements=size_option(values, "number_of_dom_elements", 0, limits.ELEMENTS),
         fields=size_option(values, "number_of_fields", 0, limits.ROWS) - 1,
-        profile_tokens=size_option(values, "profile_length", 0, _MOST_TOKENS),
-        element_tokens=size_option(values, "dom_attribute_sequence_length", 0, _MOST_TOKENS),
+        profile_tokens=size_option(values, "profile_length", 0, limits.TOKENS),
+        element_tokens=size_option(values, "dom_attribute_sequence_length", 0, limits.TOKENS),
     )
     return A2PerfOptions(config, settings, values)

@@ -26,7 +26,6 @@ from gwob_jax.ids import CHECKOUT, SHOP
 from gwob_jax.render.shop_text import RENDERERS
 
 _REWARDS = ("webshop", "verifier")
-_MOST_REQUIREMENTS = 31
 _GOAL_ORDER_SEED = 233
 
 
@@ -81,7 +80,7 @@ class TextShop:
             SHOP if checkout is False or checkout is None else CHECKOUT,
         )
         designs = load_designs("checkout" if checkout is True else checkout) if env_id == CHECKOUT else []
-        sizes = ShopSizes(_MOST_REQUIREMENTS, self.design.results_per_page, self.design.max_results)
+        sizes = ShopSizes(limits.REQUIREMENTS, self.design.results_per_page, self.design.max_results)
         config = config_for(env_id, sizes_to_fit(designs), sizes)
         most_options = max(len(product.buttons()) for product in self.catalog.products)
         missing = max(most_options - config.shop_places.options, 2 * sizes.results_per_page + 3 - config.elements, 0)

@@ -27,7 +27,6 @@ assert _MENU is not None
 EXTRA_BLOCKS = (*frames.FRAMES, _MENU)
 
 _WIRED = (*CONTROLS, Effect.FOCUS_TOGGLE, Effect.NEXT, Effect.FINISH)
-_MOST_IDS = 2**16 - 1
 
 
 class Compiled(NamedTuple):
@@ -132,13 +131,13 @@ class Library:
             choices = self._choices.setdefault(options, len(self._choices))
             self._nodes.append((look, shows, self.texts.add(option), effect, effect in _WIRED, reach, choices))
             self.origins.append(Origin(block, node))
-        limits.check("different elements in one bank", len(self._nodes), _MOST_IDS)
+        limits.check("different elements in one bank", len(self._nodes), limits.BANK_IDS)
 
         field = self._add_field(block.field) if block.field and block.field.key else 0
         # In the original's conceptual mode a radio never counts, which makes it a decoy.
         is_decoy = block.field is not None and (not field or bool(radios and config.quirks and config.conceptual))
         heading = next((node.text for node, _ in shown if node.is_heading and config.actionable), "")
-        limits.check("different values and options in one bank", len(self.texts) * bool(options), _MOST_IDS)
+        limits.check("different values and options in one bank", len(self.texts) * bool(options), limits.BANK_IDS)
         return Compiled(first, len(shown), field, self.labels.add(heading), is_decoy)
 
     def _look(self, block: Block, node: Node, depth: int, first: bool) -> _Look:
@@ -171,7 +170,7 @@ class Library:
         )
 
     def words(self) -> Words:
-        limits.check("different labels in one bank", len(self.labels), _MOST_IDS)
+        limits.check("different labels in one bank", len(self.labels), limits.BANK_IDS)
         new = [
             Trait.NUMBER * bool(NUMBER.fullmatch(text)) | Trait.TRUTHY * (text in (controls.TRUE, "1"))
             for text in self.texts.strings[len(self._traits) :]

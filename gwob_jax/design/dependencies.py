@@ -10,8 +10,6 @@ from gwob_jax.design.site import Design, Lock
 from gwob_jax.errors import InputError, brief, located
 from gwob_jax.files.values import as_int, as_list, as_name, as_text, fields_of
 
-MAX_TRIGGERS = 30  # each takes a bit of one uint32, and two bits are spoken for
-
 
 def with_dependencies(design: Design, records: Any) -> Design:
     records = as_list(records, "dependencies")
@@ -34,7 +32,7 @@ def with_dependencies(design: Design, records: Any) -> Design:
                 raise InputError(f"{name!r} can appear after one field only, and does so on every page")
             shown_after[name] = after[0]
     design = replace(design, shown_after=shown_after, locks=tuple(locks))
-    limits.check("fields that others depend on", len(design.triggers()), MAX_TRIGGERS)
+    limits.check("fields that others depend on", len(design.triggers()), limits.TRIGGERS)
     _refuse_cycles(design)
     _refuse_unwinnable(design)
     return design

@@ -61,7 +61,7 @@ def make_env(env_id: str, **options: Any) -> WebEnv:
 
     split, shop_design = options.get("split", "all"), load_shop_design(options.get("shop"))
     sizes = ShopSizes(
-        size_option(options, "max_requirements", ShopSizes.requirements, 31),
+        size_option(options, "max_requirements", ShopSizes.requirements, limits.REQUIREMENTS),
         shop_design.results_per_page,
         shop_design.max_results,
     )
@@ -126,7 +126,7 @@ def config_for(env_id: str, options: Mapping[str, Any], shop: ShopSizes | None =
         conceptual=as_bool(options.get("use_conceptual", False), "use_conceptual"),
         quirks=as_bool(options.get("a2perf_quirks", False), "a2perf_quirks"),
     )
-    limits.check("rows and decoys together", config.cells, 256)
+    limits.check("rows and decoys together", config.cells, limits.CELLS)
     return config
 
 

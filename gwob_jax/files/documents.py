@@ -26,12 +26,15 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return record
 
 
-def _check_nesting(value: Any) -> None:
-    level = [value]
+def _check_extent(value: Any, characters: int) -> None:
+    """No value has more items than its text has characters, unless YAML's aliases multiply them."""
+    level, items = [value], 0
     for _ in range(limits.NESTING + 1):
         level = [item for item in level if type(item) in (list, dict)]
         if not level:
             return
+        items += sum(map(len, level))
+        limits.check("items, with every alias written out", items, max(characters, limits.ALIASED_ITEMS))
         level = [child for item in level for child in (item.values() if type(item) is dict else item)]
     raise InputError(_TOO_DEEP)
 
@@ -50,7 +53,7 @@ def parse_json(text: str) -> Any:
         except ValueError as error:  # a repeated key, or a number of thousands of digits
             line = text.count("\n", 0, position) + 1
             raise InputError(f"in the value that starts on line {line}: {error}") from None
-        _check_nesting(value)
+        _check_extent(value, len(text))
         values.append(value)
     return values[0] if len(values) == 1 else values
 
@@ -70,13 +73,13 @@ class _SettingsLoader(yaml.SafeLoader):
 def read_settings(path: Path) -> dict[str, Any]:
     """A JSON, TOML or YAML file of named settings, with the names normalised."""
     text, suffix = read_text(path), path.suffix.lower()
+    if suffix not in (".toml", ".yaml", ".yml"):
+        return fields_of(parse_json(text))
     try:
-        if suffix == ".toml":
-            return fields_of(tomllib.loads(text))
-        if suffix in (".yaml", ".yml"):
-            return fields_of(yaml.load(text, _SettingsLoader))
-    except (tomllib.TOMLDecodeError, yaml.YAMLError) as error:
+        settings = tomllib.loads(text) if suffix == ".toml" else yaml.load(text, _SettingsLoader)
+    except (ValueError, yaml.YAMLError) as error:  # a ValueError too for a date or a number that cannot be
         raise InputError(" ".join(str(error).split())) from None
     except RecursionError:
         raise InputError(_TOO_DEEP) from None
-    return fields_of(parse_json(text))
+    _check_extent(settings, len(text))
+    return fields_of(settings)

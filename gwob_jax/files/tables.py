@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 
 from gwob_jax import limits
@@ -21,8 +22,7 @@ def parse_csv(text: str, required: Collection[str], aliases: Mapping[str, str]) 
     """
     lines = text.split("\n")
     start, delimiter, header = _find_header(lines, required, aliases)
-    named = [name for name in header if name]
-    if repeated := {name for name in named if named.count(name) > 1}:
+    if repeated := [name for name, count in Counter(header).items() if name and count > 1]:
         raise InputError(f"line {start + 1}: two columns are both read as {min(repeated)!r}")
 
     csv.field_size_limit(max(csv.field_size_limit(), min(limits.FILE_BYTES, 2**31 - 1)))
@@ -46,8 +46,10 @@ def _names(cells: list[str], aliases: Mapping[str, str]) -> list[str]:
 def _find_header(lines: list[str], required: Collection[str], aliases: Mapping[str, str]) -> tuple[int, str, list[str]]:
     for number, line in enumerate(lines[:_HEADER_SEARCH_LINES]):
         for delimiter in _DELIMITERS:
-            cells = next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True), [])
+            start = line[: limits.HEADER_CHARACTERS]  # a title may be of any length
+            cells = next(csv.reader([start], delimiter=delimiter, skipinitialspace=True), [])
             if set(required) <= set(header := _names(cells, aliases)):
+                limits.check(f"line {number + 1}: characters in the header", len(line), limits.HEADER_CHARACTERS)
                 return number, delimiter, header
     columns = " and ".join(map(repr, required))
     raise InputError(f"none of the first {_HEADER_SEARCH_LINES} lines is a header with the columns {columns}")

@@ -19,7 +19,6 @@ BY_ENV: dict[str, dict[str, Any]] = {
     SHOP: {"steps": 8_000_000, **_SHOPPING},
     CHECKOUT: {"steps": 16_000_000, **_SHOPPING},
 }
-_LARGEST_BATCH = 2**28
 
 
 def _setting(default: Any, help: str, low: float | None = None, high: float | None = None, **more: Any) -> Any:
@@ -151,7 +150,7 @@ def make_settings(given: Mapping[str, Any]) -> Settings:
     settings = Settings(**BY_ENV[values.get("env", FORMS)] | values)
     if settings.rollout_steps % settings.minibatches:
         raise InputError(f"minibatches ({settings.minibatches}) must divide rollout_steps ({settings.rollout_steps})")
-    limits.check("steps in one update", settings.steps_per_update * settings.seeds, _LARGEST_BATCH)
+    limits.check("steps in one update", settings.steps_per_update * settings.seeds, limits.UPDATE_STEPS)
     limits.check("updates", settings.updates, 2**31 - 1)
     if settings.replay_share + settings.mutation_share > 1:
         raise InputError("replay_share and mutation_share must add up to at most 1")
