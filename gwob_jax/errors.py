@@ -2,7 +2,7 @@
 
 import difflib
 import reprlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 
 
@@ -12,6 +12,10 @@ class GwobError(Exception):
 
 class InputError(GwobError, ValueError):
     """A file, option or argument that cannot be used. The message names the place and the cause."""
+
+
+class UnknownArgumentError(InputError, TypeError):
+    """A TypeError too, as Python raises for a misspelt keyword."""
 
 
 class RunError(GwobError, RuntimeError):
@@ -45,3 +49,9 @@ def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
     nearest = difflib.get_close_matches(str(name)[:80].lower(), list(known), n=1, cutoff=0.3)
     hint = f"; did you mean {nearest[0]!r}?" if nearest else ""
     return InputError(f"unknown {what} {brief(name)}{hint}")
+
+
+def refuse_unknown_arguments(given: Iterable[str], known: Collection[str]) -> None:
+    for name in given:
+        if name not in known:
+            raise UnknownArgumentError(unknown("argument", name, known))

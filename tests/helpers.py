@@ -36,6 +36,12 @@ def expert_wins(env):
     return gwob_jax.evaluate("expert", env, episodes=episodes).success_rate
 
 
+def mostly_expert(env, params, key, observation, state, share):
+    """The expert's action with the chance `share`, and else a random valid one."""
+    is_expert = jax.random.bernoulli(key, share)
+    return jax.numpy.where(is_expert, env.expert_action(state, params), env.random_action(key, observation))
+
+
 class Player:
     """Plays one episode by naming elements and rows."""
 

@@ -8,7 +8,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
-from helpers import ENV_IDS, assert_trees_equal, made, python, site
+from helpers import ENV_IDS, assert_trees_equal, made, mostly_expert, python, site
 
 from gwob_jax import InputError, make
 from gwob_jax.bench.steps import tree_bytes
@@ -80,11 +80,7 @@ def test_no_cycle_of_actions_earns_reward():
     def run(key):
         def step(carry, key):
             observation, state = carry
-            action = jnp.where(
-                jax.random.bernoulli(key),
-                env.expert_action(state, params),
-                env.random_action(key, observation),
-            )
+            action = mostly_expert(env, params, key, observation, state, 0.5)
             observation, after, reward, terminated, _, info = env.step(key, state, action, params)
             return (observation, after), (
                 reward - (info["potential"] - state.potential),

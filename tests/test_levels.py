@@ -4,7 +4,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
-from helpers import assert_trees_equal, made, site
+from helpers import assert_trees_equal, made, mostly_expert, site
 
 from gwob_jax import InputError, Level, make, mutate_level, sample_level
 from gwob_jax.train import curriculum
@@ -28,11 +28,7 @@ def test_a_level_gives_the_same_episodes_as_the_host_compiler(elements):
     def run(key, start):
         def step(carry, key):
             observation, state = carry
-            action = jnp.where(
-                jax.random.bernoulli(key, 0.8),
-                env.expert_action(state, params),
-                env.random_action(key, observation),
-            )
+            action = mostly_expert(env, params, key, observation, state, 0.8)
             observation, state, *rest = env.step_without_reset(key, state, action, params)
             return (observation, state), (observation, rest)
 

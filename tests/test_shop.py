@@ -1,10 +1,9 @@
 import copy
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 import pytest
-from helpers import WALLET_SHOP, Player, assert_trees_equal, expert_wins, made, site
+from helpers import WALLET_SHOP, Player, assert_trees_equal, expert_wins, made, mostly_expert, site
 
 from gwob_jax import GwobWarning, Outcome, make
 from gwob_jax.env.state import RowFlag
@@ -112,11 +111,7 @@ def test_discounted_shaping_sums_to_minus_the_first_potential(env_id):
     def run(key):
         def step(carry, key):
             observation, state = carry
-            action = jnp.where(
-                jax.random.bernoulli(key, 0.6),
-                env.expert_action(state, params),
-                env.random_action(key, observation),
-            )
+            action = mostly_expert(env, params, key, observation, state, 0.6)
             observation, after, reward, terminated, _, info = env.step_without_reset(key, state, action, params)
             return (observation, after), (state.potential, reward - info["unshaped_reward"], terminated)
 

@@ -135,6 +135,8 @@ def test_webshops_arguments():
     )
     with pytest.raises(TypeError, match="did you mean 'num_products'"):
         WebAgentTextEnv(num_product=3)
+    with pytest.raises(InputError, match="num_prev_obs must be at least 0"):
+        WebAgentTextEnv(num_prev_obs=-1)
 
 
 def test_a_batch_has_groups_and_agrees_with_single_sessions():

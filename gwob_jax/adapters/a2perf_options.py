@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from gwob_jax import limits
-from gwob_jax.compiler.config import Config
-from gwob_jax.env.factory import ORIGINAL_ELEMENTS, config_for, reward_settings, size_option
-from gwob_jax.errors import InputError, unknown
+from gwob_jax.compiler.config import ORIGINAL_ELEMENTS, Config
+from gwob_jax.env.factory import config_for, reward_settings, size_option
+from gwob_jax.errors import InputError, refuse_unknown_arguments
 from gwob_jax.files.values import as_bool
 from gwob_jax.ids import FORMS
 
@@ -31,10 +31,6 @@ _DEFAULTS = {
 }
 
 
-class UnknownArgumentError(InputError, TypeError):
-    """A TypeError too, as Python raises for a misspelt keyword."""
-
-
 class A2PerfOptions(NamedTuple):
     config: Config
     settings: dict[str, Any]
@@ -47,8 +43,7 @@ class A2PerfOptions(NamedTuple):
 
 
 def a2perf_options(given: Mapping[str, Any]) -> A2PerfOptions:
-    for name in given.keys() - {*_DEFAULTS, *_BROWSER}:
-        raise UnknownArgumentError(unknown("argument", name, [*_DEFAULTS, *_BROWSER]))
+    refuse_unknown_arguments(given, [*_DEFAULTS, *_BROWSER])
     values = _DEFAULTS | dict(given)
     if values["number_of_fields"] != values["keyboard_action_size"]:
         raise InputError("number_of_fields and keyboard_action_size must be equal")

@@ -109,7 +109,7 @@ class DomObserver:
     def _place_shop(self, elements: list[Read], screen: str) -> None:
         places = self._config.shop_places
         named = places.buttons | {"box": places.box}
-        card, option = places.first_card - (places.card_rows + 1), places.first_option
+        card, option = places.link_of(-1), places.first_option
         for source, element in enumerate(elements):
             text, classes = element["name"], element["classes"]
             if element["id"]:
@@ -122,7 +122,7 @@ class DomObserver:
                 self._put(index, source, element, content=text, price=as_cents(text))
                 self._out["price"][card if screen == "results" else index] = as_cents(text)
             elif "paragraph" not in classes:
-                card += places.card_rows + 1
+                card += places.card_size
                 start, room = (card, places.card_rows) if screen == "results" else (places.title, TITLE_ROWS)
                 for i, row in enumerate(self._rows([text])[:room] or [""]):
                     piece = element | {"tag": "h4", "classes": ["title"]} if i else element

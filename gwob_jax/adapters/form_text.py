@@ -93,10 +93,7 @@ class FormTextEnv:
                 chosen = np.int32(form_action(command, self._shot))
                 _, self.state, *rest = self.env.step_without_reset(None, self.state, chosen, self._params)
                 reward, terminated, truncated = to_host(rest[:3])
-                self._shot, self._done = (
-                    snapshot(self.env.world, self.state, self._params),
-                    terminated or truncated,
-                )
+                self._shot, self._done = snapshot(self.env.world, self.state, self._params), terminated or truncated
         except InputError as problem:
             error = str(problem)
         info = {

@@ -98,10 +98,8 @@ class BatchedTextEnv:
         for group, choice in zip(groups, goals, strict=True):
             goal = self.shop.goal_from(self._random.integers(len(self.shop.goals)) if choice is None else choice)
             members = slice(group * self.group_size, (group + 1) * self.group_size)
-            sessions[members], chosen[members] = (
-                [Session(self.shop, goal) for _ in range(self.group_size)],
-                True,
-            )
+            sessions[members] = [Session(self.shop, goal) for _ in range(self.group_size)]
+            chosen[members] = True
         tasks = jax.tree.map(lambda *rows: np.stack(rows), *(self.shop.task_of(session.goal) for session in sessions))
         self._packed, sights = _reset(
             self.shop.config, key_from(self._random), tasks, self._packed, chosen, self.shop.params
@@ -109,7 +107,7 @@ class BatchedTextEnv:
         self.sessions = sessions
         for i, sight in enumerate(np.asarray(sights)):
             if chosen[i]:
-                sessions[i].start(Sight.unpack(sight, self.shop.config))
+                sessions[i].look(Sight.unpack(sight, self.shop.config))
         return [session.observation for session in sessions], None
 
     def step(self, actions: Sequence[str]) -> tuple[list[str], list[float], list[bool], list[dict[str, Any]]]:

@@ -108,10 +108,8 @@ class Session:
         self._earlier_pages: deque[str] = deque(maxlen=shop.num_prev_obs)
         self._earlier_actions: deque[str] = deque(maxlen=shop.num_prev_actions)
 
-    def start(self, sight: Sight) -> None:
-        self._look(sight)
-
-    def _look(self, sight: Sight) -> None:
+    def look(self, sight: Sight) -> None:
+        """Take in a new state, and print its page."""
         shop, products, self._sight = self.shop, self.shop.catalog.products, sight
         more: dict[str, Any] = {}
         if sight.screen == Screen.SEARCH:  # WebShop prints results as clicked only until then
@@ -188,7 +186,7 @@ class Session:
             return buttons["reviews"]  # the state only has to know that some tab is open
         for card, (product, _) in enumerate(page.results):
             if product.id.lower() == name:
-                return places.first_card + card * (places.card_rows + 1)
+                return places.link_of(card)
         # Where two groups offer the same value, each click takes the next one that is not selected yet.
         options = page.product.buttons() if page.product else []
         matches = [i for i, (_, value) in enumerate(options) if value.lower() == name]
@@ -198,7 +196,7 @@ class Session:
         moved, before = move.action >= 0 or move.results is not None, self.observation
         if moved:
             self._lists_attributes = move.lists_attributes and sight.screen == Screen.TAB
-            self._look(sight)
+            self.look(sight)
         truncated = not sight.outcome and sight.time >= self.shop.step_limit
         self.done = bool(sight.outcome) or truncated
         score = self.score if moved else 0.0

@@ -22,11 +22,18 @@ from gwob_jax.env.factory import config_for, reward_settings, sizes_to_fit
 from gwob_jax.env.state import Params
 from gwob_jax.env.world import ShopWorld
 from gwob_jax.errors import InputError, located, unknown
+from gwob_jax.files.values import as_int
 from gwob_jax.ids import CHECKOUT, SHOP
 from gwob_jax.render.shop_text import RENDERERS
 
 _REWARDS = ("webshop", "verifier")
 _GOAL_ORDER_SEED = 233
+
+
+def _count(value: Any, what: str) -> int:
+    if (count := as_int(value, what)) < 0:
+        raise InputError(f"{what} must be at least 0, got {count}")
+    return count
 
 
 class TextShop:
@@ -59,13 +66,10 @@ class TextShop:
             raise unknown("observation mode", observation_mode, RENDERERS)
         if reward not in _REWARDS:
             raise unknown("reward", reward, _REWARDS)
-        self.mode, self.reward, self.show_attrs, self._search = (
-            observation_mode,
-            reward,
-            bool(show_attrs),
-            search,
-        )
-        self.num_prev_obs, self.num_prev_actions, self.seed = num_prev_obs, num_prev_actions, seed
+        self.mode, self.reward, self.show_attrs, self.seed = observation_mode, reward, bool(show_attrs), seed
+        self.num_prev_obs = _count(num_prev_obs, "num_prev_obs")
+        self.num_prev_actions = _count(num_prev_actions, "num_prev_actions")
+        self._search = search
         self.catalog = load_catalog(
             file_path, seed=seed, human_goals=bool(human_goals), prices=prices, num_products=num_products
         )
@@ -75,10 +79,8 @@ class TextShop:
             goals = [goal for i, goal in enumerate(goals) if filter_goals(i, webshop_goal(goal))]
         self.goals = goals if limit_goals is None or limit_goals < 0 else goals[:limit_goals]
 
-        self.design, env_id = (
-            load_shop_design(shop),
-            SHOP if checkout is False or checkout is None else CHECKOUT,
-        )
+        self.design = load_shop_design(shop)
+        env_id = SHOP if checkout is False or checkout is None else CHECKOUT
         designs = load_designs("checkout" if checkout is True else checkout) if env_id == CHECKOUT else []
         sizes = ShopSizes(limits.REQUIREMENTS, self.design.results_per_page, self.design.max_results)
         config = config_for(env_id, sizes_to_fit(designs), sizes)
@@ -123,12 +125,8 @@ class TextShop:
         else:
             try:
                 found = [self.catalog.position(id) for id in list(self._search(keywords))[:most]]
-            except (
-                InputError
-            ) as error:  # the caller's mistake, not the agent's, so it must not pass as an invalid action
-                raise LookupError(
-                    f"the search function returned a product that is not in the catalogue: {error}"
-                ) from None
+            except InputError as error:  # the caller's mistake, which must not pass as the agent's invalid action
+                raise LookupError(f"the search function gave a product that the catalogue lacks: {error}") from None
         results = np.full(most, tables.ABSENT, np.int32)
         results[: len(found)] = found
         return results

@@ -5,12 +5,12 @@ from typing import Any
 
 import jax
 
-from gwob_jax.adapters.a2perf_options import UnknownArgumentError
 from gwob_jax.adapters.text_batch import BatchedTextEnv
+from gwob_jax.adapters.text_session import Session
 from gwob_jax.adapters.text_shop import TextShop
 from gwob_jax.catalog.goals import webshop_goal
 from gwob_jax.env.state import State
-from gwob_jax.errors import InputError, unknown
+from gwob_jax.errors import InputError, refuse_unknown_arguments
 
 _WITHOUT_EFFECT = ("session_prefix", "render")
 
@@ -21,20 +21,21 @@ class WebAgentTextEnv:
     def __init__(
         self, observation_mode: str = "html", file_path: Any = None, session: Any = None, **options: Any
     ) -> None:
-        known = [*inspect.signature(TextShop).parameters, *_WITHOUT_EFFECT]
-        for name in options.keys() - known:
-            raise UnknownArgumentError(unknown("argument", name, known))
+        refuse_unknown_arguments(options, [*inspect.signature(TextShop).parameters, *_WITHOUT_EFFECT])
         used = {name: value for name, value in options.items() if name not in _WITHOUT_EFFECT}
         self.observation_mode = observation_mode
         self._batch = BatchedTextEnv(1, observation_mode, file_path, **used)
         self._first_session = session
 
-    @property
-    def _session(self) -> Any:
+    def _started(self) -> BatchedTextEnv:
         """WebShop starts a session when it is built. This waits until one is needed, so that JAX does too."""
         if not self._batch.sessions:
             self.reset(self._first_session)
-        return self._batch.sessions[0]
+        return self._batch
+
+    @property
+    def _session(self) -> Session:
+        return self._started().sessions[0]
 
     def reset(self, session: Any = None, instruction_text: str | None = None, goal: Any = None) -> tuple[str, None]:
         """An int `session` picks that goal. `goal` is a goal's dict; `instruction_text` is parsed into one."""
@@ -48,8 +49,7 @@ class WebAgentTextEnv:
 
     def step(self, action: str) -> tuple[str, float, bool, dict[str, Any]]:
         """An invalid action changes nothing, and `info["error"]` says why."""
-        self._session  # noqa: B018
-        (observation,), (reward,), (done,), (info,) = self._batch.step([action])
+        (observation,), (reward,), (done,), (info,) = self._started().step([action])
         return observation, reward, done, info
 
     def get_available_actions(self) -> dict[str, Any]:
@@ -78,8 +78,7 @@ class WebAgentTextEnv:
     @property
     def jax_state(self) -> State:
         """The state behind the page, for `gwob_jax.draw`."""
-        self._session  # noqa: B018
-        return jax.tree.map(lambda x: x[0], self._batch.states)
+        return jax.tree.map(lambda x: x[0], self._started().states)
 
     def close(self) -> None:
         """There is nothing to release."""

@@ -66,26 +66,9 @@ _DEPARTMENTS = (
         range(20, 100, 10),
     ),
 )
-_COLOURS = [
-    "black",
-    "brown",
-    "tan",
-    "gray",
-    "white",
-    "red",
-    "green",
-    "olive",
-    "light blue",
-    "navy blue",
-    "purple",
-    "orange",
-]
-_BRANDS = """
-    Alderwick Brambleton Corvane Dunmarrow Elderglen Fennworth Galloway Hartsmere Isleford Junipero
-""".split()
-_LINES = """
-    Classic Everyday Heritage Metro Nomad Signature Studio Trail Urban Weekend
-""".split()
+_COLOURS = "black, brown, tan, gray, white, red, green, olive, light blue, navy blue, purple, orange".split(", ")
+_BRANDS = "Alderwick Brambleton Corvane Dunmarrow Elderglen Fennworth Galloway Hartsmere Isleford Junipero".split()
+_LINES = "Classic Everyday Heritage Metro Nomad Signature Studio Trail Urban Weekend".split()
 _OPENINGS = (
     "Built for daily use.",
     "A customer favorite.",

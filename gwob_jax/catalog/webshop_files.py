@@ -20,9 +20,8 @@ _MISSING_PRICE_CENTS = 10_000
 _ASIN_LENGTH = 10
 
 
-def is_webshop(records: Any) -> bool:
-    first = records[0] if isinstance(records, list) and records else records
-    keys = fields_of(first) if isinstance(first, Mapping) else {}
+def is_webshop(record: Any) -> bool:
+    keys = fields_of(record) if isinstance(record, Mapping) else {}
     return "asin" in keys and "price" not in keys
 
 

@@ -59,11 +59,8 @@ def _check(options: argparse.Namespace) -> None:
     library, limit = Library(config_for(FORMS, given)), reward_settings(FORMS, given)["max_steps_in_episode"]
     problems = []
     for i, design in enumerate(designs):
-        needed, (pages, fields, traps, steps), verdict = (
-            sizes_needed(design, library),
-            measure(design),
-            "fits",
-        )
+        needed, verdict = sizes_needed(design, library), "fits"
+        pages, fields, traps, steps = measure(design)
         try:
             check_fit(needed, library.config)
             if steps > limit:

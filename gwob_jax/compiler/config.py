@@ -1,11 +1,13 @@
 """The static half of an env: its sizes and its rules. Equal configurations share one trace."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from gwob_jax.design.frames import PERSISTENT_NODES
 from gwob_jax.design.shop import TABS
 
 TITLE_ROWS = 6
+ORIGINAL_ELEMENTS = 250  # enough for a page with every primitive, wrappers included
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,14 @@ class ShopPlaces:
     def card_rows(self) -> int:
         """Rows of title in a result's card. The price follows them."""
         return min(TITLE_ROWS, (self.elements - self.first_card) // self.cards - 1)
+
+    @property
+    def card_size(self) -> int:
+        return self.card_rows + 1
+
+    def link_of(self, card: Any) -> Any:
+        """The first element of a result's card, which opens it."""
+        return self.first_card + card * self.card_size
 
     @property
     def price(self) -> int:

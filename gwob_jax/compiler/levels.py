@@ -6,7 +6,7 @@ import numpy as np
 from flax import struct
 
 from gwob_jax.compiler import tables
-from gwob_jax.compiler.config import Config
+from gwob_jax.compiler.config import ORIGINAL_ELEMENTS, Config
 from gwob_jax.compiler.library import DUMMY_FIELD, EXTRA_BLOCKS
 from gwob_jax.compiler.tables import Array, Page, Site, Tables
 from gwob_jax.design.nodes import Effect
@@ -52,7 +52,7 @@ def _is_used(level: Level) -> Array:
 
 def check_levels_fit(config: Config) -> None:
     """A level cannot be refused on the device, so the env must hold the largest one."""
-    largest = Config() if config.actionable else Config(elements=250)
+    largest = Config() if config.actionable else Config(elements=ORIGINAL_ELEMENTS)
     if config.quirks or config.shop:
         raise InputError("levels need Forms-v0 with the corrected rules")
     if config.elements < largest.elements or config.fields < largest.fields or config.decoys < 2:

@@ -53,6 +53,10 @@ def checkbox(id: str, key: str | None, label: str, label_width: float | None = N
     return Block(root, field=Field(key, (FALSE, TRUE), initial=FALSE))
 
 
+def is_checkbox(field: Field) -> bool:
+    return field.initial == FALSE and not field.options
+
+
 def radio_group(id: str, key: str | None, legend: str, options: dict[str, float | None]) -> Block:
     """`options` maps each option to its label's measured width, if that is known."""
     first = _LEGEND_HEIGHT + _GAP if legend else 0

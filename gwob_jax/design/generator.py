@@ -15,7 +15,7 @@ HARMLESS = [name for name in PRIMITIVES if name not in FIELDS + TRAPS]
 NEXT_BUTTONS = [name for name, block in PRIMITIVES.items() if block.exit == Effect.NEXT]
 
 
-class Level(NamedTuple):
+class _Ranges(NamedTuple):
     """Inclusive ranges. The shortest solution takes fields + pages steps."""
 
     fields: tuple[int, int]
@@ -26,9 +26,9 @@ class Level(NamedTuple):
 
 
 LEVELS = {
-    1: Level(fields=(1, 4), pages=(1, 1), trap_blocks=(0, 1), harmless=(0, 2), repeats=(0, 0)),
-    2: Level(fields=(5, 10), pages=(1, 3), trap_blocks=(1, 3), harmless=(0, 3), repeats=(0, 2)),
-    3: Level(fields=(12, 20), pages=(2, 5), trap_blocks=(2, 6), harmless=(1, 6), repeats=(0, 12)),
+    1: _Ranges(fields=(1, 4), pages=(1, 1), trap_blocks=(0, 1), harmless=(0, 2), repeats=(0, 0)),
+    2: _Ranges(fields=(5, 10), pages=(1, 3), trap_blocks=(1, 3), harmless=(0, 3), repeats=(0, 2)),
+    3: _Ranges(fields=(12, 20), pages=(2, 5), trap_blocks=(2, 6), harmless=(1, 6), repeats=(0, 12)),
 }
 
 

@@ -47,7 +47,7 @@ def _on_shop(config: Config, state: State, params: Params) -> tuple[Array, Array
     rank = first_true(shop.results == shop.task.target)
     page, card = rank // places.cards, rank % places.cards
     turn = jnp.where(page > shop.results_page, places.more, places.back)
-    on_results = jnp.where(page == shop.results_page, places.first_card + card * (places.card_rows + 1), turn)
+    on_results = jnp.where(page == shop.results_page, places.link_of(card), turn)
     on_results = jnp.where(rank < len(shop.results), on_results, places.home)
 
     _, advice, option = judge_product(state, params)

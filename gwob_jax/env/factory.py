@@ -7,7 +7,7 @@ from typing import Any
 from gwob_jax import limits
 from gwob_jax.catalog.reading import load_catalog
 from gwob_jax.compiler.bank import sizes_needed
-from gwob_jax.compiler.config import Config, ShopSizes
+from gwob_jax.compiler.config import ORIGINAL_ELEMENTS, Config, ShopSizes
 from gwob_jax.compiler.library import Library
 from gwob_jax.design.reading import difficulty_file, load_designs
 from gwob_jax.design.shop import load_shop_design
@@ -19,8 +19,6 @@ from gwob_jax.env.world import ShopWorld, World
 from gwob_jax.errors import InputError, unknown
 from gwob_jax.files.values import as_bool, as_float, as_int
 from gwob_jax.ids import CHECKOUT, ENV_IDS, FORMS, SHOP, SHOP_GAMMA
-
-ORIGINAL_ELEMENTS = 250
 
 _REWARD_SETTINGS = [field.name for field in dataclasses.fields(Params) if field.name != "tables"]
 _SHOP_REWARD = {

@@ -40,10 +40,8 @@ class Aim(NamedTuple):
 
 def works(config: Config, state: State, params: Params, effect: Array, cell: Array) -> tuple[Array, Array]:
     """Whether a button with this effect would lead on, and whether it would submit."""
-    lock, is_last = (
-        lock_of(state, params, cell),
-        state.page == current_site(config, state, params).num_pages - 1,
-    )
+    lock = lock_of(state, params, cell)
+    is_last = state.page == current_site(config, state, params).num_pages - 1
     unlocked = state.signals & lock == lock
     return (effect == Effect.NEXT) & unlocked & ~is_last, (effect == Effect.FINISH) & unlocked & is_last
 

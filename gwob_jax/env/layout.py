@@ -11,11 +11,7 @@ from gwob_jax.env.arrays import take
 def element_boxes(look: Array, looks: Looks) -> tuple[Array, Array]:
     """[E, 4] float32 left, top, width and height in px, and the page's height. `look` is [E], 0 for padding."""
     index = jnp.arange(len(look), dtype=jnp.int32)
-    anchor, starts, in_form = (
-        take(looks.anchor, look),
-        take(looks.starts_block, look),
-        take(looks.in_form, look),
-    )
+    anchor, starts, in_form = (take(column, look) for column in (looks.anchor, looks.starts_block, looks.in_form))
     above, below = take(looks.margins, look).T
     menu_is_open = (anchor == Anchor.MENU).any()
     block_growth = take(looks.block_growth, look)
@@ -49,6 +45,5 @@ def element_boxes(look: Array, looks: Looks) -> tuple[Array, Array]:
     box = take(looks.box.reshape(-1, 4), 2 * look.astype(jnp.int32) + narrow)
     stretch = jnp.where(anchor >= Anchor.PAGE, bottoms[-1] - origin, take(looks.growth, look) * menu_is_open)
     edge = jnp.arange(4)[None, :]
-    return box + jnp.where(edge == 1, origin[:, None], jnp.where(edge == 3, stretch[:, None], 0)), bottoms[
-        -1
-    ] - page_top
+    box += jnp.where(edge == 1, origin[:, None], jnp.where(edge == 3, stretch[:, None], 0))
+    return box, bottoms[-1] - page_top

@@ -34,7 +34,7 @@ def act_on_shop(
         found = take(catalog.results, query)
         searched |= searches.astype(jnp.uint32) << row.astype(jnp.uint32)
 
-    card = (aim.element - places.first_card) // (places.card_rows + 1)
+    card = (aim.element - places.first_card) // places.card_size
     result = result_at(shop, shop.results_page * places.cards + card)
     opens = (effect == Effect.OPEN) & (result != tables.ABSENT)
     product = jnp.where(opens, result, shop.product)

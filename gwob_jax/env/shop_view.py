@@ -45,14 +45,11 @@ def view_shop(config: Config, shop: ShopState, catalog: Shop) -> ShopView:
     def span(start: int, count: int) -> np.ndarray:
         return (index >= start) & (index < start + count)
 
-    card, part = np.divmod(index - places.first_card, places.card_rows + 1)
+    card, part = np.divmod(index - places.first_card, places.card_size)
     in_card, card = (card >= 0) & (card < places.cards), np.clip(card, 0, places.cards - 1)
     is_link, is_card_price = in_card & (part == 0), in_card & (part == places.card_rows)
     options = min(len(shop.selected), places.options)
-    is_option, option = (
-        span(places.first_option, options),
-        np.clip(index - places.first_option, 0, options - 1),
-    )
+    is_option, option = span(places.first_option, options), np.clip(index - places.first_option, 0, options - 1)
     is_title, is_text = span(places.title, TITLE_ROWS), span(places.text, places.text_rows)
     is_printed = span(places.title, TITLE_ROWS + 1 + options)
     is_spare = span(places.first_option, places.options) & ~is_option
@@ -91,15 +88,13 @@ def view_shop(config: Config, shop: ShopState, catalog: Shop) -> ShopView:
     overlap = jnp.where(on_results & in_card & ~is_card_price, _spread(in_titles, card), overlap)
 
     opened = (results[:, None] == shop.opened[None, :]).any(axis=1)
-    was_read = (tabs_read >> np.clip(index - places.first_tab, 0, len(TABS)) & 1 > 0) & span(
-        places.first_tab, len(TABS)
-    )
+    tab = np.clip(index - places.first_tab, 0, len(TABS))
+    was_read = span(places.first_tab, len(TABS)) & (tabs_read >> tab & 1 > 0)
     flags = flag((on_results & is_link & bits_at(words_of_bits(opened), card)) | (on_product & was_read), Flag.VISITED)
     flags |= flag(on_product & is_option & bits_at(words_of_bits(shop.selected), option), Flag.RESTYLED)
 
-    seen = rows_stated(terms, facts, int(Place.TITLE) | tabs_read) | union(
-        True, equal_rows(terms, take(catalog.offers.option_term, shop.product))
-    )
+    on_buttons = union(True, equal_rows(terms, take(catalog.offers.option_term, shop.product)))
+    seen = rows_stated(terms, facts, int(Place.TITLE) | tabs_read) | on_buttons
     row = jnp.arange(len(terms))
     row_flags = flag(is_set(seen, row) & (shop.screen >= Screen.PRODUCT), RowFlag.SEEN)
     row_flags |= flag(is_set(shop.searched, row), RowFlag.SEARCHED)

@@ -104,7 +104,7 @@ class World:
             if key not in fields:
                 raise unknown("profile key", key, fields)
             field = fields[key]
-            if field.initial == controls.FALSE and not field.options:
+            if controls.is_checkbox(field):
                 value = as_bool(value, key)
             text = str(bool(value)).lower() if isinstance(value, bool | np.bool_) else as_text(value, key)
             if field.options and text not in field.options:
@@ -116,7 +116,7 @@ class World:
         """A state's `wanted`, read back. A checkbox's value is a bool."""
         texts = (self.library.texts.strings[id] for id in np.asarray(wanted)[self.config.first_field_row :])
         return {
-            key: text == controls.TRUE if field.initial == controls.FALSE and not field.options else text
+            key: text == controls.TRUE if controls.is_checkbox(field) else text
             for (key, field), text in zip(design.fields().items(), texts, strict=False)
         }
 

@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image
 
 from gwob_jax.compiler.levels import Level
+from gwob_jax.compiler.tables import MENU_OPEN
 from gwob_jax.design.nodes import PAGE_WIDTH
 from gwob_jax.design.site import Design
 from gwob_jax.env.factory import make_env, sizes_to_fit
@@ -23,7 +24,7 @@ def draw_site(design: Design) -> Image.Image:
     """Every page side by side, with the hidden fields shown."""
     env = make_env(FORMS, designs=[design], **sizes_to_fit([design]))
     _, state = env.reset(jax.random.key(0))
-    state = state.replace(signals=np.uint32(~0b10 & 0xFFFFFFFF))  # every gate but the menu's
+    state = state.replace(signals=~np.uint32(1 << MENU_OPEN))
     pages = [draw_page(snapshot(env.world, state.replace(page=np.int32(i))))[0].image for i in range(len(design.pages))]
     sheet = Image.new(
         "RGB", (_GAP + len(pages) * (PAGE_WIDTH + _GAP), max(page.height for page in pages) + 2 * _GAP), SHADE

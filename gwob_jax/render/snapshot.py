@@ -95,11 +95,7 @@ def snapshot(world: World, state: State, params: Params | None = None) -> Snapsh
     open_at_depth: dict[int, Element] = {}
     menu_parent = None
     for i in np.flatnonzero(seen["element_mask"]).tolist():
-        look, origin, flags = (
-            looks[seen["look"][i]],
-            world.library.origins[nodes[i]],
-            Flag(int(seen["flags"][i])),
-        )
+        look, origin, flags = looks[seen["look"][i]], world.library.origins[nodes[i]], Flag(int(seen["flags"][i]))
         assert origin is not None
         node, content = origin.node, texts[seen["content"][i]]
         tag, text, placeholder, *styles = (labels[label] for label in look.labels)
