@@ -39,9 +39,10 @@ def _duration(call: Callable[[], object]) -> float:
 
 def _summary(work: Workload, first: float, timed: list[float]) -> Measurement:
     median = statistics.median(timed)
-    rates = (work.steps / duration for duration in (median, max(timed), min(timed)))
+    rate, slowest, fastest = (work.steps / duration for duration in (median, max(timed), min(timed)))
     compile_seconds = max(first - median, 0) if work.compile_seconds is None else work.compile_seconds
-    return Measurement(work.case, work.envs, *rates, compile_seconds, work.memory_bytes, work.observation_bytes)  # type: ignore[call-arg]
+    sizes = work.memory_bytes, work.observation_bytes
+    return Measurement(work.case, work.envs, rate, slowest, fastest, compile_seconds, *sizes)
 
 
 def time_in_turns(workloads: Sequence[Workload], seconds: float = 1.0) -> list[Measurement]:
