@@ -14,9 +14,9 @@ from gymnasium.vector.utils import batch_space
 from gwob_jax import limits
 from gwob_jax.adapters.episode import HostEpisode
 from gwob_jax.adapters.host import key_from, refuse_after_fork, to_host, traced_params
+from gwob_jax.compiler.arrays import select
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.tables import Array
-from gwob_jax.env.arrays import select
 from gwob_jax.env.environment import WebEnv, observation_of
 from gwob_jax.env.factory import make_env
 from gwob_jax.env.reset import initial_state, reset_if

@@ -12,9 +12,9 @@ from gwob_jax.adapters.host import key_from, refuse_after_fork
 from gwob_jax.adapters.packing import Packed
 from gwob_jax.adapters.text_session import Move, Session, Sight
 from gwob_jax.adapters.text_shop import TextShop
+from gwob_jax.compiler.arrays import select
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.tables import Array, Task
-from gwob_jax.env.arrays import select
 from gwob_jax.env.reset import initial_state
 from gwob_jax.env.state import Params
 from gwob_jax.env.transition import transition

@@ -6,6 +6,7 @@ import numpy as np
 from flax import struct
 
 from gwob_jax.compiler import tables
+from gwob_jax.compiler.arrays import is_set, leading, row_of, stored, take, union
 from gwob_jax.compiler.config import ORIGINAL_ELEMENTS, Config
 from gwob_jax.compiler.library import DUMMY_FIELD, EXTRA_BLOCKS
 from gwob_jax.compiler.tables import Array, Page, Site, Tables
@@ -22,6 +23,8 @@ _BLOCKS = len(NUMBERED) + len(EXTRA_BLOCKS)
 _PAGE, _LAST_PAGE, _FORM, _PLAIN_NEXT, _PLAIN_SUBMIT, _MENU = range(len(NUMBERED), _BLOCKS)
 _NAVBAR = NUMBERED.index("navbar")
 _KEYS = sum(bool(block.field and block.field.key) for block in PRIMITIVES.values())
+_HEADINGS = [NUMBERED.index(name) for name, b in PRIMITIVES.items() if any(n.is_heading for n, _ in b.root.walk())]
+_FIELD_IDS = np.arange(DUMMY_FIELD, DUMMY_FIELD + 1 + _KEYS, dtype=np.int32)
 
 
 class Level(Pictured, struct.PyTreeNode):
@@ -59,14 +62,15 @@ def check_levels_fit(config: Config) -> None:
         raise InputError("levels need at least the default max_elements, max_fields and max_decoys")
 
 
-def _field_rows(level: Level, config: Config, recipes: tables.Recipes) -> Array:
-    """[R] rows of Fields: the dummy, and then those that the level uses, which are numbered in key order."""
-    field_of_entry = recipes.field[jnp.where(_is_used(level), level.primitive, 0)]
-    ids = jnp.arange(DUMMY_FIELD + 1, DUMMY_FIELD + 1 + _KEYS)
-    asked = (field_of_entry[None, :] == ids[:, None]).any(axis=1)  # [keys]
-    row = jnp.where(asked, jnp.cumsum(asked), -1)
-    rows = jnp.arange(config.rows)
-    return jnp.where(row[None, :] == rows[:, None], ids[None, :], 0).sum(axis=1) + (rows == 0) * DUMMY_FIELD
+def _asked_fields(level: Level, recipes: tables.Recipes) -> Array:
+    """A uint32 with a bit for the dummy and for each row of Fields that the level uses. They are in key order."""
+    field = take(recipes.field, jnp.where(_is_used(level), level.primitive, 0))
+    return union(field > 0, jnp.uint32(1) << field.astype(jnp.uint32)) | 1 << DUMMY_FIELD
+
+
+def _row_of(field: Array, asked: Array) -> Array:
+    """Each field's place among those asked."""
+    return jnp.bitwise_count(asked & (jnp.uint32(1) << field.astype(jnp.uint32)) - 1).astype(jnp.int32)
 
 
 def _num_pages(level: Level) -> Array:
@@ -74,17 +78,19 @@ def _num_pages(level: Level) -> Array:
 
 
 def level_site(level: Level, config: Config, site_tables: Tables) -> Site:
-    field = _field_rows(level, config, site_tables.recipes)
-    rows = jax.tree.map(lambda column: column[field], site_tables.fields)
-    return Site(jnp.int32(0), _num_pages(level), (field > DUMMY_FIELD).sum(dtype=jnp.int32), rows)
+    asked, ids = _asked_fields(level, site_tables.recipes), _FIELD_IDS
+    row = jnp.where(is_set(asked, ids), _row_of(ids, asked), config.rows)
+    field = jnp.zeros(config.rows, jnp.int32).at[row].set(ids, mode="drop")
+    num_fields = jnp.bitwise_count(asked).astype(jnp.int32) - 1
+    return Site(jnp.int32(0), _num_pages(level), num_fields, row_of(site_tables.fields, field))
 
 
-def _document_order(level: Level, page: Array, is_last: Array, recipes: tables.Recipes) -> Array:
-    """[blocks] int32 keys that sort the page's blocks; -1 for those that are not on it."""
-    entries, block = level.primitive.shape[0], jnp.arange(_BLOCKS)
+def _document_order(level: Level, page: Array, recipes: tables.Recipes) -> Array:
+    """[blocks] int32 keys, below 2 x entries + 4, that sort the page's blocks; -1 for those that are not on it."""
+    entries, block, is_last = len(level.primitive), jnp.arange(_BLOCKS, dtype=jnp.int32), page == _num_pages(level) - 1
     on_page = _is_used(level) & ((level.page == page) | (level.page < 0))
-    is_entry = jnp.where(on_page, level.primitive, -1)[None, :] == block[:, None]
-    position = jnp.where(is_entry, jnp.arange(entries)[None, :], entries).min(axis=1)
+    entry = jnp.where(on_page, jnp.arange(entries, dtype=jnp.int32), entries)
+    position = jnp.full(_BLOCKS, entries, jnp.int32).at[level.primitive].min(entry, mode="drop")
     present = position < entries
     leads_on = present & (recipes.exit == jnp.where(is_last, Effect.FINISH, Effect.NEXT))
     latest_exit = leads_on & (position == jnp.where(leads_on, position, -1).max())
@@ -95,39 +101,43 @@ def _document_order(level: Level, page: Array, is_last: Array, recipes: tables.R
     order = jnp.where(block == jnp.where(is_last, _LAST_PAGE, _PAGE), 0, order)
     order = jnp.where(block == _FORM, form, order)
     order = jnp.where((block == jnp.where(is_last, _PLAIN_SUBMIT, _PLAIN_NEXT)) & ~leads_on.any(), exit, order)
-    return jnp.where((block == _MENU) & present[_NAVBAR], menu, order)
+    return stored(jnp.where((block == _MENU) & present[_NAVBAR], menu, order))
+
+
+def _sum_of_earlier(amount: Array, order: Array, keys: int) -> Array:
+    """[blocks]: a counting sort, where comparing every pair of blocks would cost more than a policy."""
+    key = jnp.maximum(order, 0)
+    return take(jnp.cumsum(jnp.zeros(keys, jnp.int32).at[key].add(amount, mode="promise_in_bounds")), key) - amount
+
+
+def _nearest_headings(order: Array, recipes: tables.Recipes) -> Array:
+    """[blocks] labels"""
+    heading, nearest = jnp.zeros(_BLOCKS, jnp.int32), jnp.full(_BLOCKS, -1, jnp.int32)
+    for block in _HEADINGS:
+        nearer = (order[block] <= order) & (order[block] > nearest)
+        heading, nearest = jnp.where(nearer, recipes.heading[block], heading), jnp.where(nearer, order[block], nearest)
+    return heading
+
+
+def _owners(start: Array, size: Array, elements: int) -> Array:
+    """[E]: each element's block, or 0. A block marks its first element, and the mark runs on down the page."""
+    mark = start << 8 | jnp.arange(_BLOCKS, dtype=jnp.int32)
+    marks = jnp.zeros(elements, jnp.int32).at[jnp.where(size > 0, start, elements)].set(mark, mode="drop")
+    return stored(jnp.where(leading(size.sum(), elements), jax.lax.cummax(marks) & 0xFF, 0))
 
 
 def level_page(level: Level, page: Array, config: Config, site_tables: Tables) -> Page:
     """The same row that the host compiler writes for this page."""
     recipes = site_tables.recipes
-    order = _document_order(level, page, page == _num_pages(level) - 1, recipes)
-    present = order >= 0
-    before = present[None, :] & (order[None, :] < order[:, None])  # [block, earlier block]
-    start = jnp.where(before, recipes.size[None, :], 0).sum(axis=1)
+    order = _document_order(level, page, recipes)
+    size, is_decoy = jnp.where(order >= 0, recipes.size, 0), (order >= 0) & recipes.is_decoy
+    earlier = _sum_of_earlier(is_decoy.astype(jnp.int32) << 16 | size, order, 2 * len(level.primitive) + 4)
+    start, decoys_before = earlier & 0xFFFF, earlier >> 16
+    row = jnp.where(recipes.field > 0, _row_of(recipes.field, _asked_fields(level, recipes)), 0)
+    cell = jnp.where(is_decoy, config.rows + decoys_before, row)
 
-    headings = np.flatnonzero([False, *(any(n.is_heading for n, _ in b.root.walk()) for b in PRIMITIVES.values())])
-    heading = jnp.zeros(_BLOCKS, jnp.int32)
-    nearest = jnp.full(_BLOCKS, -1)
-    for block in headings:
-        nearer = (order[block] <= order) & (order[block] > nearest)
-        heading, nearest = (
-            jnp.where(nearer, recipes.heading[block], heading),
-            jnp.where(nearer, order[block], nearest),
-        )
-    row = jnp.where(
-        _field_rows(level, config, recipes)[None, :] == recipes.field[:, None],
-        jnp.arange(config.rows)[None, :],
-        0,
-    ).sum(axis=1)
-    decoy_cell = config.rows + (before & recipes.is_decoy[None, :]).sum(axis=1)
-    cell = jnp.where(recipes.is_decoy, decoy_cell, jnp.where(recipes.field > 0, row, 0))
-
-    element = jnp.arange(config.elements)
-    offset = element[:, None] - start[None, :]
-    inside = present[None, :] & (offset >= 0) & (offset < recipes.size[None, :])  # [E, blocks]
-    owner = jnp.where(inside, jnp.arange(_BLOCKS)[None, :], 0).max(axis=1)
-    node = jnp.where(owner > 0, (recipes.first_node - start)[owner] + element, 0)
-    heading = jnp.where((owner > 0) & (owner != _MENU), heading[owner], 0)
+    owner, element = _owners(start, size, config.elements), jnp.arange(config.elements, dtype=jnp.int32)
+    node = jnp.where(owner > 0, take(recipes.first_node - start, owner) + element, 0)
+    heading = jnp.where((owner > 0) & (owner != _MENU), take(_nearest_headings(order, recipes), owner), 0)
     gate = jnp.where(owner == _MENU, tables.MENU_OPEN, tables.ALWAYS)
-    return Page.of(site_tables.nodes, node, heading, cell[owner], gate, signal=jnp.zeros_like(gate))
+    return Page.of(site_tables.nodes, node, heading, take(cell, owner), gate, signal=jnp.zeros_like(gate))

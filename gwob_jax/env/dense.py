@@ -2,11 +2,11 @@
 
 import jax.numpy as jnp
 
+from gwob_jax.compiler.arrays import is_set, stored, take
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.library import ATTRIBUTES
 from gwob_jax.compiler.tables import Array, Tables
 from gwob_jax.design.nodes import BODY_WIDTH, WINDOW_HEIGHT
-from gwob_jax.env.arrays import is_set, stored, take
 from gwob_jax.env.layout import element_boxes
 from gwob_jax.env.observation import Observation
 from gwob_jax.env.state import Flag

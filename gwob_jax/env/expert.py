@@ -3,11 +3,11 @@
 import jax.numpy as jnp
 
 from gwob_jax.compiler import tables
+from gwob_jax.compiler.arrays import first_true, is_one_of, is_set, take
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.tables import Array
 from gwob_jax.design.nodes import CONTROLS, Effect
 from gwob_jax.design.shop import Screen
-from gwob_jax.env.arrays import first_true, is_one_of, is_set, take
 from gwob_jax.env.form_effects import works
 from gwob_jax.env.observation import Observation, masks_of
 from gwob_jax.env.reset import draws

@@ -6,10 +6,10 @@ import jax.numpy as jnp
 import numpy as np
 
 from gwob_jax.compiler import tables
+from gwob_jax.compiler.arrays import computed_once, computed_together, first_true, flag, is_one_of, one_hot, take
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.tables import Array, Page, Trait
 from gwob_jax.design.nodes import CONTROLS, Effect, Shows
-from gwob_jax.env.arrays import computed_once, computed_together, first_true, flag, is_one_of, one_hot, take
 from gwob_jax.env.reset import first_marks
 from gwob_jax.env.reward import Events
 from gwob_jax.env.state import (

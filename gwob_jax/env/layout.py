@@ -3,9 +3,9 @@
 import jax
 import jax.numpy as jnp
 
+from gwob_jax.compiler.arrays import take
 from gwob_jax.compiler.tables import Array, Looks
 from gwob_jax.design.nodes import WINDOW_HEIGHT, Anchor
-from gwob_jax.env.arrays import take
 
 
 def element_boxes(look: Array, looks: Looks) -> tuple[Array, Array]:

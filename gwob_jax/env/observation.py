@@ -7,11 +7,11 @@ import jax.numpy as jnp
 import numpy as np
 
 from gwob_jax.compiler import tables
+from gwob_jax.compiler.arrays import bits_at, flag, is_set, take_fused, words_of_bits
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.tables import Array, Page
 from gwob_jax.design.nodes import Shows
 from gwob_jax.design.shop import Screen
-from gwob_jax.env.arrays import bits_at, flag, is_set, take_fused, words_of_bits
 from gwob_jax.env.shop_view import view_shop
 from gwob_jax.env.state import (
     Flag,
@@ -52,8 +52,9 @@ def _form_content(config: Config, state: State, page: Page) -> tuple[Array, Arra
     return jnp.where(shows == Shows.FIXED, option, content), flags | flag(is_new, Flag.NEW)
 
 
-def observe(config: Config, state: State, params: Params) -> Observation:
-    site, page = current_site(config, state, params), current_page(config, state, params)
+def observe(config: Config, state: State, params: Params, page: Page | None = None) -> Observation:
+    """`page` is the current page, if the caller has it."""
+    site, page = current_site(config, state, params), page or current_page(config, state, params)
     shown, blank = is_shown(page, state), functools.partial(jnp.zeros, config.elements)
     elements = {"look": page.look} | ({"heading": page.heading} if config.actionable else {})
     if config.has_form:

@@ -5,12 +5,12 @@ import jax.numpy as jnp
 import numpy as np
 
 from gwob_jax.compiler import tables
+from gwob_jax.compiler.arrays import computed_once, flag, row_of, select, take
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.levels import Level, level_site
 from gwob_jax.compiler.tables import Array, Task
 from gwob_jax.design.profile_values import CART_TOTALS
 from gwob_jax.design.shop import Screen
-from gwob_jax.env.arrays import computed_once, flag, row_of, select, take
 from gwob_jax.env.state import Flag, Outcome, Params, ShopState, State, cell_of
 
 _GOLDEN_RATIO = 0x9E3779B9

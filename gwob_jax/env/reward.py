@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import jax.numpy as jnp
 
+from gwob_jax.compiler.arrays import flag
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.tables import Array, RowKind
-from gwob_jax.env.arrays import flag
 from gwob_jax.env.state import Outcome, Params, State, current_site, is_visited
 from gwob_jax.env.verifier import Verdict, row_kinds
 

@@ -3,11 +3,11 @@
 import jax.numpy as jnp
 
 from gwob_jax.compiler import tables
+from gwob_jax.compiler.arrays import take
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.tables import Array, Shop
 from gwob_jax.design.nodes import Effect
 from gwob_jax.design.shop import Screen
-from gwob_jax.env.arrays import take
 from gwob_jax.env.form_effects import Aim
 from gwob_jax.env.state import ShopState
 

@@ -6,10 +6,20 @@ import jax.numpy as jnp
 import numpy as np
 
 from gwob_jax.compiler import tables
+from gwob_jax.compiler.arrays import (
+    bits_at,
+    computed_once,
+    equal_rows,
+    flag,
+    is_set,
+    stored,
+    take,
+    union,
+    words_of_bits,
+)
 from gwob_jax.compiler.config import TITLE_ROWS, Config
 from gwob_jax.compiler.tables import Array, Place, Shop
 from gwob_jax.design.shop import TABS, Screen
-from gwob_jax.env.arrays import bits_at, computed_once, equal_rows, flag, is_set, stored, take, union, words_of_bits
 from gwob_jax.env.shop_effects import result_at
 from gwob_jax.env.state import Flag, RowFlag, ShopState
 from gwob_jax.env.verifier import rows_stated

@@ -6,12 +6,12 @@ import jax
 import jax.numpy as jnp
 from flax import struct
 
+from gwob_jax.compiler.arrays import is_set, row_of, take
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.levels import Level, level_page, level_site
 from gwob_jax.compiler.tables import CODES, Array, Page, Site, Tables, Task
 from gwob_jax.design.shop import Screen
 from gwob_jax.display import Pictured
-from gwob_jax.env.arrays import is_set, row_of, take
 
 
 class Flag(IntFlag):
@@ -124,11 +124,11 @@ def current_page(config: Config, state: State, params: Params) -> Page:
     return row_of(params.tables.pages, _page_index(state, params))
 
 
-def element_at(config: Config, state: State, params: Params, element: Array) -> Page:
-    """One element of the current page, without fetching the rest from the bank."""
+def element_at(config: Config, state: State, params: Params, element: Array, page: Page | None = None) -> Page:
+    """One element of the current page, without fetching the rest from the bank. `page` is that page, if at hand."""
     pages, index = params.tables.pages, _page_index(state, params)
     if state.level is not None:
-        pages, index = current_page(config, state, params), jnp.int32(0)
+        pages, index = page or current_page(config, state, params), jnp.int32(0)
 
     def pick(column: Array) -> Array:
         if column is not pages.codes:

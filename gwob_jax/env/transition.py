@@ -5,11 +5,11 @@ from typing import NamedTuple
 import jax.numpy as jnp
 
 from gwob_jax.compiler import tables
+from gwob_jax.compiler.arrays import take
 from gwob_jax.compiler.config import Config
-from gwob_jax.compiler.tables import Array
+from gwob_jax.compiler.tables import Array, Page
 from gwob_jax.design.nodes import Effect
 from gwob_jax.design.shop import Screen
-from gwob_jax.env.arrays import take
 from gwob_jax.env.form_effects import Aim, act_on_form
 from gwob_jax.env.reward import Events, judge, rewards
 from gwob_jax.env.shop_effects import act_on_shop
@@ -30,15 +30,15 @@ def row_values(state: State) -> Array:
     return state.wanted if state.shop is None else with_product_rows(state.wanted, state.shop.task.value)
 
 
-def _decode(config: Config, action: Array, state: State, params: Params) -> Aim:
+def _decode(config: Config, action: Array, state: State, params: Params, page: Page | None) -> Aim:
     unsigned = action.astype(jnp.uint32)
     element = (unsigned % config.elements).astype(jnp.int32)
     row = jnp.int32(0) if config.conceptual else (unsigned // config.elements).astype(jnp.int32)
-    target = element_at(config, state, params, element)
+    target = element_at(config, state, params, element, page)
     on_page = (action >= 0) & is_shown(target, state)
     if target.redirect is not None:
         element += target.redirect
-        target = element_at(config, state, params, element)
+        target = element_at(config, state, params, element, page)
     effect = jnp.where(on_page, take(params.tables.nodes.effect, target.node), jnp.uint8(Effect.NONE))
     return Aim(element, row, target, effect, on_page)
 
@@ -50,10 +50,14 @@ def transition(
     params: Params,
     found: Array | None = None,
     searches: Array = False,
+    page: Page | None = None,
 ) -> Transition:
-    """Any int32 is an action. With `searches`, the step is instead a search that gave the products `found`."""
+    """Any int32 is an action. With `searches`, the step is instead a search that gave the products `found`.
+
+    A caller that has compiled a level's current page can pass it as `page`, since XLA would compile it again.
+    """
     action = jnp.asarray(action).astype(jnp.int32).reshape(())
-    aim = _decode(config, action, before, params)
+    aim = _decode(config, action, before, params, page)
     if found is not None and before.shop is not None:
         searches &= before.shop.screen != Screen.FORM
         aim = aim._replace(effect=jnp.where(searches, jnp.uint8(Effect.SEARCH), aim.effect))

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import jax.numpy as jnp
 import numpy as np
 
+from gwob_jax.compiler.arrays import bits_of, equal_rows, first_true, flag, is_set, leading, row_of, union
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.tables import PLACE_BITS, Array, Offer, Place, Requirements, RowKind, Site
 from gwob_jax.design.shop import Screen
-from gwob_jax.env.arrays import bits_of, equal_rows, first_true, flag, is_set, leading, row_of, union
 from gwob_jax.env.state import Params, State, current_site, is_visited, text_in
 
 _JUDGED = Place.TITLE | Place.DESCRIPTION | Place.FEATURES | Place.LABEL

@@ -4,9 +4,9 @@ import jax
 import jax.numpy as jnp
 from flax import struct
 
+from gwob_jax.compiler.arrays import row_of, select
 from gwob_jax.compiler.levels import Level
 from gwob_jax.compiler.tables import Array
-from gwob_jax.env.arrays import row_of, select
 from gwob_jax.env.level_generator import mutate_level, sample_level
 from gwob_jax.train.settings import Settings
 

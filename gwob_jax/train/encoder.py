@@ -6,8 +6,8 @@ import flax.linen as nn
 import jax
 import jax.numpy as jnp
 
+from gwob_jax.compiler.arrays import take
 from gwob_jax.compiler.tables import Array, Tables
-from gwob_jax.env.arrays import take
 from gwob_jax.env.observation import Observation
 from gwob_jax.env.state import Flag
 from gwob_jax.errors import InputError

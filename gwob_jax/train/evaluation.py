@@ -11,9 +11,9 @@ import jax.numpy as jnp
 import numpy as np
 
 from gwob_jax import limits
+from gwob_jax.compiler.arrays import select
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.tables import Array
-from gwob_jax.env.arrays import select
 from gwob_jax.env.environment import WebEnv
 from gwob_jax.env.expert import expert_action, random_action
 from gwob_jax.env.observation import Observation, observe

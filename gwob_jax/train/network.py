@@ -6,8 +6,8 @@ import flax.linen as nn
 import jax
 import jax.numpy as jnp
 
+from gwob_jax.compiler.arrays import first_true, take
 from gwob_jax.compiler.tables import Array, Tables
-from gwob_jax.env.arrays import first_true, take
 from gwob_jax.env.observation import Observation
 from gwob_jax.train.encoder import Encoding, ObservationEncoder, scores_against
 from gwob_jax.train.features import ELEMENT_FEATURES, ROW_FEATURES

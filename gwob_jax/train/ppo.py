@@ -12,13 +12,13 @@ import jax.numpy as jnp
 import optax
 from flax import struct
 
+from gwob_jax.compiler.arrays import select
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.levels import Level
-from gwob_jax.compiler.tables import Array
-from gwob_jax.env.arrays import select
+from gwob_jax.compiler.tables import Array, Page
 from gwob_jax.env.observation import Observation, observe
 from gwob_jax.env.reset import initial_state, reset_if
-from gwob_jax.env.state import Params, State
+from gwob_jax.env.state import Params, State, current_page
 from gwob_jax.env.transition import transition
 from gwob_jax.train import curriculum
 from gwob_jax.train.curriculum import LevelBuffer
@@ -111,8 +111,8 @@ class PPO:
     def _mean(self, tree: Any) -> Any:
         return tree if self.axis is None else jax.lax.pmean(tree, self.axis)
 
-    def _observe(self, states: State, params: Params) -> Observation:
-        return jax.vmap(lambda state: observe(self.config, state, params))(states)
+    def _observe(self, states: State, params: Params, pages: Page | None = None) -> Observation:
+        return jax.vmap(lambda state, page: observe(self.config, state, params, page))(states, pages)
 
     def _reset(self, keys: Array, levels: Level | None, params: Params) -> State:
         return jax.vmap(lambda key, level: initial_state(self.config, key, params, level))(keys, levels)
@@ -182,10 +182,11 @@ class PPO:
 
         def act(carry: tuple[State, Array, list[State]], inputs: Any) -> tuple[Any, Rollout]:
             (states, returns, timed_out), (keys, uniform, next_level, window) = carry, inputs
-            observation = self._observe(states, params)
+            pages = jax.vmap(lambda state: current_page(self.config, state, params))(states)
+            observation = self._observe(states, params, pages)
             decision: Any = self.network.apply(weights, observation, params.tables, uniform=uniform)
-            step = jax.vmap(lambda state, action: transition(self.config, state, action, params))
-            finals, reward, terminated, truncated, info = step(states, decision.action)
+            step = jax.vmap(lambda state, action, page: transition(self.config, state, action, params, page=page))
+            finals, reward, terminated, truncated, info = step(states, decision.action, pages)
             done, returns = terminated | truncated, returns + reward
             timed_out = [jax.vmap(select)(truncated & (window == i), finals, kept) for i, kept in enumerate(timed_out)]
             record = Rollout(
