@@ -82,6 +82,7 @@ def test_prices(text, cents):
         ('title,price\n"Mug,3\nPot,4\n', "line 2: a quoted cell"),
         ("id,title,price\nA,Mug,3\na,Pot,4\n", "line 3 .*id of an earlier product"),
         ("title,cost\nMug,3\n", "header"),
+        pytest.param("title,price\nMug\0,3\n", "line 2: has a NUL", id="nul"),
         pytest.param("title,price" + ", " * 50_000 + ",color\nMug,3\n", "line 1: .*past the limit", id="long header"),
         (
             '{"products": [{"title": "Mug", "price": 3}], "goals": [{"instruction": "mug", "product": "X"}]}',

@@ -28,8 +28,9 @@ def read_text(path: Path) -> str:
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}") from None
     text = _decode(data).lstrip("\ufeff").rstrip("\x1a")
-    if "\0" in text:
-        raise InputError("is not a text file; save it as JSON or CSV")
+    if (nul := text.find("\0")) >= 0:
+        line = text.count("\n", 0, nul) + 1
+        raise InputError(f"line {line}: has a NUL character, so it is not plain text; save it as JSON or CSV")
     if not text or text.isspace():
         raise InputError("is empty")
     return text.replace("\r\n", "\n").replace("\r", "\n")
