@@ -181,7 +181,9 @@ class WebNavigationEnv(gymnasium.Env):
 
         world, (design, number, bank) = self._env.world, self._site
         profile = world.encode_profile(design, chosen.get("profile", {}))
-        self._params = self._params.replace(tables=world.tables.replace(**bank))
+        tables = world.tables.replace(**bank) if bank else world.tables
+        if tables is not self._params.tables:
+            self._params = self._params.replace(tables=tables)
         observation, state = self._env.reset_to(key_from(self._random), self._params, site=number, profile=profile)
         self._episode = HostEpisode(self._env.config, state)
         self.raw_profile = world.profile(design, state.wanted)

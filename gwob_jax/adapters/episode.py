@@ -5,7 +5,7 @@ from typing import Any
 
 import jax
 
-from gwob_jax.adapters.host import as_action, to_host
+from gwob_jax.adapters.host import as_action
 from gwob_jax.adapters.packing import Packed
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.tables import Array
@@ -34,4 +34,4 @@ class HostEpisode:
     def step(self, action: Any, params: Params) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """The observation stays on the device, and the rest comes to the host."""
         observation, self._packed, results = _step(self._config, self._packed, as_action(action), params)
-        return observation, *to_host(results.on_host())
+        return observation, *results.with_numbers()

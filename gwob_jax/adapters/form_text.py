@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gwob_jax.adapters.host import key_from, refuse_after_fork, to_host, traced_params
+from gwob_jax.adapters.host import key_from, refuse_after_fork, traced_params
 from gwob_jax.adapters.text_actions import Command, parse_action
 from gwob_jax.compiler.tables import RowKind
 from gwob_jax.design.controls import TRUE
@@ -92,7 +92,7 @@ class FormTextEnv:
             if (command := parse_action(action)).verb != "think":
                 chosen = np.int32(form_action(command, self._shot))
                 _, self.state, *rest = self.env.step_without_reset(None, self.state, chosen, self._params)
-                reward, terminated, truncated = to_host(rest[:3])
+                reward, terminated, truncated = (np.asarray(value).item() for value in rest[:3])
                 self._shot, self._done = snapshot(self.env.world, self.state, self._params), terminated or truncated
         except InputError as problem:
             error = str(problem)

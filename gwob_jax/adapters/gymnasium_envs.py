@@ -140,7 +140,7 @@ class GymnasiumVectorEnv(VectorEnv):
         actions = np.where(actions.astype(np.int32) == actions, actions, -1).astype(np.int32)
         key, stepped = key_from(self.np_random), ~self._ended
         self.states, *results = _step_all(self.env.config, key, self.states, self._ended, actions, self.params)
-        observations, rewards, terminated, truncated, info = to_host(results)
+        observations, rewards, terminated, truncated, info = jax.tree.map(np.array, results)
         self._ended = terminated | truncated
         return observations, rewards, terminated, truncated, info | {f"_{name}": stepped for name in info}
 

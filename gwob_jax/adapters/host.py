@@ -2,6 +2,7 @@
 
 import operator
 import os
+from collections.abc import Mapping
 from typing import Any
 
 import jax
@@ -52,6 +53,6 @@ def as_action(action: Any) -> np.int32:
     return np.int32(number if 0 <= number < 2**31 else -1)
 
 
-def to_host(tree: Any) -> Any:
-    """Arrays that the caller owns and may write to, and Python numbers for scalars."""
-    return jax.tree.map(lambda x: np.array(x) if x.ndim else np.asarray(x).item(), tree)
+def to_host(arrays: Mapping[str, Any]) -> dict[str, np.ndarray]:
+    """Arrays that the caller owns and may write to."""
+    return {name: np.array(array) for name, array in arrays.items()}

@@ -1,6 +1,7 @@
 """Many small arrays as one. A jitted call pays for each array that it takes or gives, more than for a step."""
 
 import math
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import jax
@@ -36,15 +37,17 @@ class Packed(struct.PyTreeNode):
 
     def unpack(self) -> Any:
         """Under `jit`. Batch axes stay in front."""
-        return self._tree(self.words)
+        return self.structure.unflatten(self._leaves(self.words))
 
     def on_host(self) -> Any:
         """As NumPy arrays that the caller owns."""
-        return self._tree(np.array(self.words))
+        return self.structure.unflatten(self._leaves(np.array(self.words)))
 
-    def _tree(self, words: Array) -> Any:
-        leaves = []
+    def with_numbers(self) -> Any:
+        """Like `on_host`, with Python numbers for scalars."""
+        return self.structure.unflatten([x if x.ndim else x.item() for x in self._leaves(np.array(self.words))])
+
+    def _leaves(self, words: Array) -> Iterator[Array]:
         for start, stop, shape, dtype in self.parts:
             part = words[..., start:stop].reshape(words.shape[:-1] + shape)
-            leaves.append(part.view(dtype) if dtype.itemsize == 4 else part.astype(dtype))
-        return self.structure.unflatten(leaves)
+            yield part.view(dtype) if dtype.itemsize == 4 else part.astype(dtype)

@@ -98,7 +98,7 @@ class World:
 
     def encode_profile(self, design: Design, profile: Mapping[str, Any]) -> np.ndarray:
         """[R] int32 texts, ABSENT for the fields that `profile` leaves to be drawn."""
-        fields = design.fields()
+        fields = design.fields() if profile else {}
         rows = np.full(self.config.rows, tables.ABSENT, np.int32)
         for key, value in profile.items():
             if key not in fields:
