@@ -1,7 +1,7 @@
 """Many small arrays as one. A jitted call pays for each array that it takes or gives, more than for a step."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import jax
@@ -29,11 +29,17 @@ class Packed(struct.PyTreeNode):
     @classmethod
     def of(cls, tree: Any) -> "Packed":
         leaves, structure = jax.tree.flatten(tree)
+        xp: Any = np if all(isinstance(leaf, np.ndarray | np.generic) for leaf in leaves) else jnp
         parts, words, start = [], [], 0
-        for leaf in map(jnp.asarray, leaves):
+        for leaf in map(xp.asarray, leaves):
             parts.append(_Part(start, start := start + math.prod(leaf.shape), leaf.shape, leaf.dtype))
             words.append(leaf.ravel().view(np.uint32) if leaf.itemsize == 4 else leaf.ravel().astype(np.uint32))
-        return cls(jnp.concatenate(words), structure, tuple(parts))
+        return cls(xp.concatenate(words), structure, tuple(parts))
+
+    @classmethod
+    def stack(cls, rows: Sequence["Packed"]) -> "Packed":
+        """On the host, for trees of one layout."""
+        return cls(np.array([row.words for row in rows]), rows[0].structure, rows[0].parts)
 
     def unpack(self) -> Any:
         """Under `jit`. Batch axes stay in front."""

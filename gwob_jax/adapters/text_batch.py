@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import Any
 
 import jax
@@ -14,7 +15,7 @@ from gwob_jax.adapters.text_session import Move, Session, Sight
 from gwob_jax.adapters.text_shop import TextShop
 from gwob_jax.compiler.arrays import select
 from gwob_jax.compiler.config import Config
-from gwob_jax.compiler.tables import Array, Task
+from gwob_jax.compiler.tables import Array
 from gwob_jax.env.reset import initial_state
 from gwob_jax.env.state import Params
 from gwob_jax.env.transition import transition
@@ -24,9 +25,9 @@ from gwob_jax.render.snapshot import snapshot
 
 
 @functools.partial(jax.jit, static_argnums=0)
-def _reset(config: Config, key: Array, tasks: Task, states: Packed | None, chosen: Array, params: Params) -> Any:
-    def reset(key: Array, task: Task, before: Packed | None, chosen: Array) -> Any:
-        fresh = initial_state(config, key, params, task=task)
+def _reset(config: Config, key: Array, tasks: Packed, states: Packed | None, chosen: Array, params: Params) -> Any:
+    def reset(key: Array, task: Packed, before: Packed | None, chosen: Array) -> Any:
+        fresh = initial_state(config, key, params, task=task.unpack())
         state = fresh if before is None else select(chosen, fresh, before.unpack())
         return Packed.of(state), Sight.pack(state, verdicts_of(config, state, params), 0.0)
 
@@ -100,9 +101,9 @@ class BatchedTextEnv:
             members = slice(group * self.group_size, (group + 1) * self.group_size)
             sessions[members] = [Session(self.shop, goal) for _ in range(self.group_size)]
             chosen[members] = True
-        tasks = jax.tree.map(lambda *rows: np.stack(rows), *(self.shop.task_of(session.goal) for session in sessions))
+        tasks = Packed.stack([self.shop.task_of(session.goal) for session in sessions])
         self._packed, sights = _reset(
-            self.shop.config, key_from(self._random), tasks, self._packed, chosen, self.shop.params
+            self.shop.config, key_from(self._random), tasks, self._packed, chosen, self.shop.rule_params
         )
         self.sessions = sessions
         for i, sight in enumerate(np.asarray(sights)):
@@ -117,14 +118,13 @@ class BatchedTextEnv:
             raise InputError(f"expected a list of {self.num_sessions} actions")
         config = self.shop.config
         moves = [session.plan(action) for session, action in zip(self.sessions, actions, strict=True)]
-        self._packed, sights = _step(config, self._packed, Move.pack(moves, config), self.shop.params)
-        results, host_states = [], functools.cache(self._packed.on_host)
+        self._packed, sights = _step(config, self._packed, Move.pack(moves, config), self.shop.rule_params)
+        results, states = [], None
         for i, (session, move, packed) in enumerate(zip(self.sessions, moves, np.asarray(sights), strict=True)):
             sight = Sight.unpack(packed, config)
             if sight.in_form:
-                session.form = snapshot(
-                    self.shop.world, jax.tree.map(lambda x, i=i: x[i], host_states()), self.shop.params
-                )
+                states = states or self._packed.on_host()
+                session.form = snapshot(self.shop.world, jax.tree.map(itemgetter(i), states), self.shop.params)
             results.append(session.advance(move, sight))
         return tuple(map(list, zip(*results, strict=True)))  # type: ignore[return-value]
 

@@ -154,7 +154,7 @@ class Session:
             return {"has_search_bar": False, "clickables": []}
         if self._sight.in_form and self.form:
             return form_choices(self.form)
-        return {"has_search_bar": self._sight.screen == Screen.SEARCH, "clickables": self._page.clickables()}
+        return {"has_search_bar": self._sight.screen == Screen.SEARCH, "clickables": list(self._page.clickables)}
 
     def plan(self, reply: str) -> Move:
         try:
@@ -175,7 +175,7 @@ class Session:
 
     def _element_of(self, command: Command) -> int:
         page, places, name = self._page, self.shop.config.shop_places, command.argument.lower()
-        if command.verb != "click" or name not in page.clickables():
+        if command.verb != "click" or name not in page.clickables:
             raise InputError(f"{brief(f'{command.verb}[{command.argument}]')} is not possible on this page")
         buttons = places.buttons
         shown = {part.text for part in page.parts if part.role == "button"}

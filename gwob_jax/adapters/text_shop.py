@@ -10,12 +10,13 @@ import jax
 import numpy as np
 
 from gwob_jax import limits
+from gwob_jax.adapters.packing import Packed
 from gwob_jax.catalog.goals import webshop_goal
 from gwob_jax.catalog.products import Goal, Product
 from gwob_jax.catalog.reading import load_catalog
 from gwob_jax.compiler import tables
 from gwob_jax.compiler.config import ShopSizes
-from gwob_jax.compiler.tables import Task
+from gwob_jax.compiler.tables import Tables
 from gwob_jax.design.reading import load_designs
 from gwob_jax.design.shop import load_shop_design
 from gwob_jax.env.factory import config_for, reward_settings, sizes_to_fit
@@ -28,6 +29,12 @@ from gwob_jax.render.shop_text import RENDERERS
 
 _REWARDS = ("webshop", "verifier")
 _GOAL_ORDER_SEED = 233
+
+
+def _without_looks(full: Tables) -> Tables:
+    assert full.shop is not None
+    shop, words = full.shop.replace(listings=None, tasks=None), full.words.replace(labels=None, texts=None, hashes=None)
+    return full.replace(shop=shop, words=words, looks=None, recipes=None)
 
 
 def _count(value: Any, what: str) -> int:
@@ -96,20 +103,30 @@ class TextShop:
         }
         self._settings = reward_settings(env_id, {name: value for name, value in chosen.items() if value is not None})
         self.step_limit = self._settings["max_steps_in_episode"]
-        self._params: Params | None = None
-        self._tasks: dict[Goal, Task] = {}
+        self._params: tuple[Params, Params] | None = None
+        self._tasks: dict[Goal, Packed] = {}
+
+    def _current_params(self) -> tuple[Params, Params]:
+        tables = self.world.tables
+        if self._params is None or self._params[0].tables is not tables:
+            settings = jax.device_put(Params(**self._settings))
+            self._params = settings.replace(tables=tables), settings.replace(tables=_without_looks(tables))
+        return self._params
 
     @property
     def params(self) -> Params:
-        if self._params is None or self._params.tables is not self.world.tables:
-            self._params = jax.device_put(Params(**self._settings)).replace(tables=self.world.tables)
-        return self._params
+        return self._current_params()[0]
 
-    def task_of(self, goal: Goal) -> Task:
+    @property
+    def rule_params(self) -> Params:
+        """Enough for a transition, in half as many arrays."""
+        return self._current_params()[1]
+
+    def task_of(self, goal: Goal) -> Packed:
         if goal not in self._tasks:
             if len(self._tasks) > 4096:
                 self._tasks.clear()
-            self._tasks[goal] = self.world.encode_goal(goal)
+            self._tasks[goal] = Packed.of(self.world.encode_goal(goal))
         return self._tasks[goal]
 
     def price(self, product: Product) -> str:

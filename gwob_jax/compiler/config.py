@@ -1,5 +1,6 @@
 """The static half of an env: its sizes and its rules. Equal configurations share one trace."""
 
+import functools
 from dataclasses import dataclass
 from typing import Any
 
@@ -58,7 +59,7 @@ class Config:
     def num_actions(self) -> int:
         return self.elements * (1 if self.conceptual else self.rows)
 
-    @property
+    @functools.cached_property
     def shop_places(self) -> "ShopPlaces":
         assert self.shop is not None
         return ShopPlaces(0 if self.actionable else PERSISTENT_NODES + 1, self.elements, self.shop.results_per_page)
@@ -121,7 +122,7 @@ class ShopPlaces:
     def buy(self) -> int:
         return self.elements - 1
 
-    @property
+    @functools.cached_property
     def buttons(self) -> dict[str, int]:
         """By their names in a shop design's labels."""
         fixed = {"search": self.box + 1, "home": self.home, "back": self.back, "more": self.more, "buy": self.buy}

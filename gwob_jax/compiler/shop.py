@@ -127,8 +127,9 @@ class ShopCompiler:
                     f"{width - 1}; raise max_requirements"
                 )
 
-        def column(encode: Any, dtype: type = np.int32) -> np.ndarray:
-            return ragged(([encode(*row) for row in rows] for rows in all_rows), width).astype(dtype)
+        def column(encode: Any, dtype: Any = np.int32) -> np.ndarray:
+            filled = [[encode(*row) for row in rows] + [0] * (width - len(rows)) for rows in all_rows]
+            return np.array(filled, dtype).reshape(-1, width)
 
         wanted = Requirements(
             kind=column(lambda kind, key, value, group: kind, np.uint8),

@@ -82,19 +82,20 @@ class ShopPage:
             [self.design.name, "Instruction: ", self.instruction] if on_search else ["Instruction:", self.instruction]
         )
 
+    @functools.cached_property
     def clickables(self) -> list[str]:
         """Lower-cased, in WebShop's order: buttons, results, options."""
         roles = ("button", "result", "option")
-        ordered = (part.text.lower() for role in roles for part in self.parts if part.role == role)
+        ordered = [text.lower() for wanted in roles for text, role, _ in self.parts if role == wanted]
         return list(dict.fromkeys(ordered))
 
 
-def _printed(page: ShopPage) -> Iterator[Part]:
-    return (part for part in page.parts if part.text)
+def _printed(page: ShopPage) -> list[Part]:
+    return [part for part in page.parts if part.text]
 
 
 def _text(page: ShopPage) -> str:
-    return " [SEP] ".join(text.strip() for text in (*page.header(), *(part.text for part in _printed(page))))
+    return " [SEP] ".join(map(str.strip, page.header() + [part.text for part in _printed(page)]))
 
 
 def _rich(page: ShopPage) -> str:
@@ -148,7 +149,7 @@ def _verifier(page: ShopPage) -> str:
 
     lines = [f"Instruction: {page.instruction}"]
     if page.screen != Screen.PRODUCT or product is None:
-        parts = list(_printed(page))
+        parts = _printed(page)
         lines.append(brackets(*(part.text for part in parts if part.role == "button")))
         for text, role, _ in parts:
             if role != "button":
