@@ -62,6 +62,13 @@ def computed_together(*scalars: tuple[Array, int]) -> list[Array]:
     return [(word >> start & (1 << bits) - 1).astype(x.dtype) for (x, bits), start in zip(scalars, starts, strict=True)]
 
 
+def running_sum(values: Array) -> Array:
+    """Along the last axis. For CUDA, jax 0.11 lowers `cumsum` with a 64-bit loop to fall back on."""
+    *batch, size = values.shape
+    window, padding = (*[1] * len(batch), size), [*[(0, 0)] * len(batch), (size - 1, 0)]
+    return jax.lax.reduce_window(values, np.zeros((), values.dtype), jax.lax.add, window, None, padding)
+
+
 def first_true(mask: Array) -> Array:
     """The first set position along the last axis, or its length if there is none."""
     size = mask.shape[-1]

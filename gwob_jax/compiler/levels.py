@@ -6,7 +6,7 @@ import numpy as np
 from flax import struct
 
 from gwob_jax.compiler import tables
-from gwob_jax.compiler.arrays import is_set, leading, row_of, stored, take, union
+from gwob_jax.compiler.arrays import is_set, leading, row_of, running_sum, stored, take, union
 from gwob_jax.compiler.config import ORIGINAL_ELEMENTS, Config
 from gwob_jax.compiler.library import DUMMY_FIELD, EXTRA_BLOCKS
 from gwob_jax.compiler.tables import Array, Page, Site, Tables
@@ -107,7 +107,7 @@ def _document_order(level: Level, page: Array, recipes: tables.Recipes) -> Array
 def _sum_of_earlier(amount: Array, order: Array, keys: int) -> Array:
     """[blocks]: a counting sort, where comparing every pair of blocks would cost more than a policy."""
     key = jnp.maximum(order, 0)
-    return take(jnp.cumsum(jnp.zeros(keys, jnp.int32).at[key].add(amount, mode="promise_in_bounds")), key) - amount
+    return take(running_sum(jnp.zeros(keys, jnp.int32).at[key].add(amount, mode="promise_in_bounds")), key) - amount
 
 
 def _nearest_headings(order: Array, recipes: tables.Recipes) -> Array:

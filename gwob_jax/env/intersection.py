@@ -3,6 +3,7 @@
 import jax.numpy as jnp
 import numpy as np
 
+from gwob_jax.compiler.arrays import running_sum
 from gwob_jax.compiler.tables import Array, Words
 from gwob_jax.compiler.vocabulary import word_hash
 from gwob_jax.env.observation import Observation
@@ -22,7 +23,7 @@ def profile_intersection(dense: Observation, words: Words) -> Observation:
     element = _as_set(dense["dom_elements"], words)[:, :, None, None, :]
     profile = _as_set(jnp.stack([dense["profile_key"], dense["profile_value"]], axis=1), words)[None, None]
     is_shared = (element > 0) & (element[..., :, None] == profile[..., None, :]).any(axis=-1)
-    place = jnp.where(is_shared, jnp.cumsum(is_shared, axis=-1) - 1, -1)
+    place = jnp.where(is_shared, running_sum(is_shared.astype(jnp.int32)) - 1, -1)
     slots = jnp.arange(element.shape[-1]).reshape(1, 1, 1, 1, -1, 1)
     tokens = jnp.where(place[..., None, :] == slots, element[..., None, :], 0).max(axis=-1)
 

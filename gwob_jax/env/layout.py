@@ -3,7 +3,7 @@
 import jax
 import jax.numpy as jnp
 
-from gwob_jax.compiler.arrays import take
+from gwob_jax.compiler.arrays import running_sum, take
 from gwob_jax.compiler.tables import Array, Looks
 from gwob_jax.design.nodes import WINDOW_HEIGHT, Anchor
 
@@ -26,7 +26,7 @@ def element_boxes(look: Array, looks: Looks) -> tuple[Array, Array]:
     heights = take(looks.block_height, look) + (block_growth * menu_is_open)[:, None]  # [E, 2]
     narrow = (gap + heights[:, 0]).sum() > WINDOW_HEIGHT
     height = jnp.where(narrow, heights[:, 1], heights[:, 0])
-    bottoms = jnp.cumsum(gap + height)
+    bottoms = running_sum(gap + height)
     block_top = bottoms - height[owner]
 
     def of_block(chosen: Array, values: Array) -> Array:

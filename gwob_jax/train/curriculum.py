@@ -2,9 +2,10 @@
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from flax import struct
 
-from gwob_jax.compiler.arrays import row_of, select
+from gwob_jax.compiler.arrays import row_of, running_sum, select
 from gwob_jax.compiler.levels import Level
 from gwob_jax.compiler.tables import Array
 from gwob_jax.env.level_generator import mutate_level, sample_level
@@ -38,7 +39,7 @@ def next_levels(keys: Array, buffer: LevelBuffer | None, settings: Settings) -> 
     fresh = jax.vmap(sample_level)(keys)
     if buffer is None:
         return fresh
-    total = jnp.cumsum(replay_probabilities(buffer))
+    total = running_sum(replay_probabilities(buffer))
 
     def draw(key: Array, fresh: Level) -> Level:
         which, source = jax.random.uniform(key, (2,), jnp.float32)
@@ -53,7 +54,7 @@ def next_levels(keys: Array, buffer: LevelBuffer | None, settings: Settings) -> 
 
 def _fingerprints(levels: Level) -> Array:
     entries = levels.primitive.astype(jnp.uint32) * 256 + levels.page.astype(jnp.uint8)
-    powers = jnp.cumprod(jnp.full(entries.shape[-1], 0x01000193, jnp.uint32), dtype=jnp.uint32)
+    powers = np.cumprod(np.full(entries.shape[-1], 0x01000193, np.uint32), dtype=np.uint32)
     return (entries * powers[None, :]).sum(axis=-1, dtype=jnp.uint32)
 
 
@@ -62,7 +63,7 @@ def updated_buffer(buffer: LevelBuffer, levels: Level, done: Array, advantages: 
 
     `levels`, `done` and `advantages` are [steps, envs].
     """
-    ends_after = jnp.cumsum(done[::-1], axis=0)[::-1]
+    ends_after = running_sum(done[::-1].T.astype(jnp.int32)).T[::-1]
     in_episode = ends_after == 1
     last = jnp.where(done, jnp.arange(len(done))[:, None], 0).max(axis=0)
     played = jax.tree.map(lambda column: column[last, jnp.arange(len(last))], levels)

@@ -6,7 +6,7 @@ import flax.linen as nn
 import jax
 import jax.numpy as jnp
 
-from gwob_jax.compiler.arrays import first_true, take
+from gwob_jax.compiler.arrays import first_true, running_sum, take
 from gwob_jax.compiler.tables import Array, Tables
 from gwob_jax.env.observation import Observation
 from gwob_jax.train.encoder import Encoding, ObservationEncoder, scores_against
@@ -45,7 +45,7 @@ def _choose(log_probabilities: Array, uniform: Array | None) -> Array:
     if uniform is None:
         return first_true(log_probabilities == log_probabilities.max(axis=-1, keepdims=True))
     probabilities = jnp.exp(log_probabilities)
-    total = jnp.cumsum(probabilities, axis=-1)
+    total = running_sum(probabilities)
     reached = (total >= (uniform * 0.999999)[..., None] * total[..., -1:]) & (probabilities > 0)
     return first_true(reached)
 
