@@ -1,3 +1,4 @@
+import gc
 import itertools
 import json
 import statistics
@@ -120,6 +121,12 @@ def test_a_bad_file_is_refused(tmp_path, data, cause):
 def test_a_site_too_large_is_refused(size):
     with pytest.raises(InputError, match=rf"site 0: .*raise {size}"):
         make("Forms-v0", designs=[site("city state cart inpgroup1")], **{size: 1})
+
+
+def test_a_refusal_leaves_the_cycle_collector_on():
+    with pytest.raises(InputError):
+        load_designs(site("cty"))
+    assert gc.isenabled()
 
 
 def test_the_generator_writes_the_bundled_sets():

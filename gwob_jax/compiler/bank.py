@@ -9,6 +9,7 @@ import jax
 import numpy as np
 from numpy.typing import DTypeLike
 
+from gwob_jax.collector import collector_paused
 from gwob_jax.compiler import tables
 from gwob_jax.compiler.config import Config
 from gwob_jax.compiler.library import DUMMY_FIELD, Compiled, Library
@@ -154,6 +155,7 @@ def _redirect_to_first_id(nodes: list[int], library: Library, out: np.ndarray) -
             out[i] = first.setdefault(origin.node.id, i) - i
 
 
+@collector_paused()
 def compile_bank(
     designs: Sequence[Design],
     library: Library,

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gwob_jax import limits
+from gwob_jax.collector import collector_paused
 from gwob_jax.design.custom import parse_primitives
 from gwob_jax.design.dependencies import with_dependencies
 from gwob_jax.design.nodes import Block
@@ -39,6 +40,7 @@ _KNOWN = {name: name for name in NUMBERED} | SPELLINGS
 Own = Mapping[str, tuple[Block, dict[str, Any]]]
 
 
+@collector_paused()
 def load_designs(source: Any) -> list[Design]:
     """Designs from a path, a folder of difficulty files, a bundled name, one design or a list of them."""
     if isinstance(source, str):
