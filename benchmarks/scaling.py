@@ -39,9 +39,13 @@ env = make_env(env_id, **{{option: path}})
 params = env.default_params
 figures = dict(compile_seconds=time.perf_counter() - start, peak_gigabytes=peak_memory() / 1e9)
 usual = make_env(env_id, difficulty=3 if option == "designs" else None)
-workloads = [env_workload("", each, each.default_params, envs) for each in (env, usual) for envs in (512, 2048)]
-rates = [result.steps_per_second for result in time_in_turns(workloads, 3)]
-figures |= dict(steps_per_second=max(rates[:2]), share_of_the_bundled=max(rates[:2]) / max(rates[2:]))
+cases = dict(steps_per_second=(env, params), bundled=(usual, usual.default_params))
+if option == "designs":  # the same tables and arithmetic, on rows that stay in the cache
+    few = params.tables.replace(num_sites=params.tables.num_sites.clip(max=1000))
+    cases["drawing_1000_sites"] = env, params.replace(tables=few)
+workloads = [env_workload(name, *case, envs) for name, case in cases.items() for envs in (512, 2048)]
+for result in time_in_turns(workloads, 3):
+    figures[result.case] = max(result.steps_per_second, figures.get(result.case, 0))
 if option == "catalog":
     figures["ppo_steps_per_second"] = measure(ppo_workload("", make_settings(dict(env=env_id)), env)).steps_per_second
 print(json.dumps({{name: round(value, 2) for name, value in figures.items()}}))
