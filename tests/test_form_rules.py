@@ -84,6 +84,16 @@ def test_a_decoy_is_empty_on_the_next_page():
     assert player.find("Search").value == ""
 
 
+def test_the_last_cell_of_the_largest_env_holds_its_value():
+    own = {f"d{i}": {"type": "text", "label": f"Decoy {i}"} for i in range(55)}
+    player = play(
+        site(" ".join(["city", *own]), primitives=own), profile={"city": "Reno"}, max_fields=200, max_decoys=55
+    )
+    player.act("Decoy 54", "city")
+    assert player.env.config.cells == 256
+    assert [e.value for e in player.elements if e.visited] == ["Reno"]
+
+
 def test_verdicts_and_outcomes():
     player = play(site("city zipcode forgotusername"), profile={"city": "Reno", "postal_code": "89501"})
     player.act("City", "postal_code")

@@ -83,7 +83,7 @@ def _counting(size: int) -> np.ndarray:
 def one_hot(index: Array, size: int) -> Array:
     """[size] bool, for an index from -1, which sets none, to size - 1."""
     places = _counting(size)
-    return (index + 1).astype(places.dtype) == places
+    return index.astype(places.dtype) + 1 == places
 
 
 def leading(count: Array, size: int) -> Array:
