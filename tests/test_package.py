@@ -39,11 +39,12 @@ def test_make_needs_no_gymnax_and_its_env_is_one_of_gymnaxs():
     script = """
 import sys, jax, gwob_jax
 env, params = gwob_jax.make("Forms-v0", designs="code")
-print("gymnax" in sys.modules, env.discount(env.reset(jax.random.key(0))[1], params), hasattr(env, "typo"))
+discount = jax.jit(lambda key: env.discount(env.reset(key, params)[1], params))  # it imports gymnax while tracing
+print("gymnax" in sys.modules, discount(jax.random.key(0)), hasattr(env, "typo"))
 from gymnax.environments.environment import Environment
 print(isinstance(env, Environment))
 """
-    assert python("-c", script) == "False 1.0 False\nTrue\n"
+    assert python("-c", script, JAX_CHECK_TRACER_LEAKS="1") == "False 1.0 False\nTrue\n"
 
 
 def test_importing_starts_no_backend_and_changes_no_setting():

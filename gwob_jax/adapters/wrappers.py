@@ -8,6 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from gwob_jax.compiler.tables import Array
+from gwob_jax.env.gymnax_env import import_gymnax
 from gwob_jax.env.observation import Observation
 from gwob_jax.env.state import Params, State
 
@@ -63,8 +64,7 @@ class FlatObservation(_Wrapper):
         return observation
 
     def observation_space(self, params: Params | None = None) -> Any:
-        from gymnax.environments import spaces  # here, since importing gymnax starts JAX's backend
-
+        spaces = import_gymnax().environments.spaces
         parts = {name: jax.ShapeDtypeStruct(part.shape, part.dtype) for name, part in self._bounds.items()}
         return spaces.Box(np.float32(0), np.float32(_EXACT_IN_FLOAT32), jax.eval_shape(self.flatten, parts).shape)
 

@@ -1,7 +1,9 @@
 """The gymnax interface, without gymnax's import, which takes seconds and starts JAX's backend."""
 
+import importlib
 from typing import Any
 
+import jax
 import wrapt
 
 from gwob_jax.compiler.tables import Array
@@ -10,12 +12,18 @@ from gwob_jax.env.observation import Observation
 from gwob_jax.env.state import Outcome, Params, State
 
 
+def import_gymnax() -> Any:
+    """It makes arrays as it is imported, which must not turn into tracers of a caller's `jit`."""
+    with jax.ensure_compile_time_eval():
+        return importlib.import_module("gymnax")
+
+
 class GymnaxEnv(WebEnv):
     __doc__ = WebEnv.__doc__
 
     def __getattr__(self, name: str) -> Any:
         if not name.startswith("_"):  # it may be one that gymnax's base class brings
-            import gymnax  # noqa: F401
+            import_gymnax()
         return object.__getattribute__(self, name)
 
     def reset_env(self, key: Array, params: Params) -> tuple[Observation, State]:
@@ -29,11 +37,10 @@ class GymnaxEnv(WebEnv):
         return state.outcome != Outcome.RUNNING
 
     def action_space(self, params: Params | None = None) -> Any:
-        from gymnax.environments import spaces
-
-        return spaces.Discrete(self.num_actions)
+        return import_gymnax().environments.spaces.Discrete(self.num_actions)
 
     def observation_space(self, params: Params | None = None) -> Any:
+        import_gymnax()
         from gwob_jax.env.gymnax_spaces import dict_space
 
         return dict_space(self.observation_bounds(params))
