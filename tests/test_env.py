@@ -203,5 +203,8 @@ env, params = gwob_jax.make("Forms-v0", designs="code")
 key = jax.random.key(0, impl="rbg")
 _, state = env.reset_to_level(key, gwob_jax.mutate_level(key, gwob_jax.sample_level(key)), params)
 print(env.step(key, state, 0, params)[2].dtype)
+form = gwob_jax.WebNavigationEnv(0, num_websites=1, designs="login:1")
+form.reset()
+print(form.step(form.expert_action())[1:])
 """
     assert python("-c", script) == python("-c", script, JAX_ENABLE_X64="1", JAX_NUMPY_RANK_PROMOTION="raise")

@@ -43,10 +43,10 @@ class _Site(NamedTuple):
 
 
 def _content_of(design: Any) -> str:
-    """A key that changes if the design is edited in place; '' for one that is not plain JSON."""
+    """A key that changes if the design is edited in place; '' for one that JSON cannot hold."""
     try:
-        return json.dumps(design)
-    except (TypeError, ValueError):
+        return json.dumps(design, default=lambda part: part.to_json() if isinstance(part, Design) else part.tolist())
+    except (AttributeError, TypeError, ValueError):
         return ""
 
 

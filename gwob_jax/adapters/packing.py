@@ -32,6 +32,7 @@ class Packed(struct.PyTreeNode):
         xp: Any = np if all(isinstance(leaf, np.ndarray | np.generic) for leaf in leaves) else jnp
         parts, words, start = [], [], 0
         for leaf in map(xp.asarray, leaves):
+            assert leaf.itemsize <= 4, leaf.dtype
             parts.append(_Part(start, start := start + math.prod(leaf.shape), leaf.shape, leaf.dtype))
             words.append(leaf.ravel().view(np.uint32) if leaf.itemsize == 4 else leaf.ravel().astype(np.uint32))
         return cls(xp.concatenate(words), structure, tuple(parts))
