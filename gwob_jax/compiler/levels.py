@@ -68,7 +68,7 @@ def _asked_fields(level: Level, recipes: tables.Recipes) -> Array:
     return union(field > 0, jnp.uint32(1) << field.astype(jnp.uint32)) | 1 << DUMMY_FIELD
 
 
-def _row_of(field: Array, asked: Array) -> Array:
+def _place_among(field: Array, asked: Array) -> Array:
     """Each field's place among those asked."""
     return jnp.bitwise_count(asked & (jnp.uint32(1) << field.astype(jnp.uint32)) - 1).astype(jnp.int32)
 
@@ -78,9 +78,9 @@ def _num_pages(level: Level) -> Array:
 
 
 def level_site(level: Level, config: Config, site_tables: Tables) -> Site:
-    asked, ids = _asked_fields(level, site_tables.recipes), _FIELD_IDS
-    row = jnp.where(is_set(asked, ids), _row_of(ids, asked), config.rows)
-    field = jnp.zeros(config.rows, jnp.int32).at[row].set(ids, mode="drop")
+    asked = _asked_fields(level, site_tables.recipes)
+    row = jnp.where(is_set(asked, _FIELD_IDS), _place_among(_FIELD_IDS, asked), config.rows)
+    field = jnp.zeros(config.rows, jnp.int32).at[row].set(_FIELD_IDS, mode="drop")
     num_fields = jnp.bitwise_count(asked).astype(jnp.int32) - 1
     return Site(jnp.int32(0), _num_pages(level), num_fields, row_of(site_tables.fields, field))
 
@@ -133,7 +133,7 @@ def level_page(level: Level, page: Array, config: Config, site_tables: Tables) -
     size, is_decoy = jnp.where(order >= 0, recipes.size, 0), (order >= 0) & recipes.is_decoy
     earlier = _sum_of_earlier(is_decoy.astype(jnp.int32) << 16 | size, order, 2 * len(level.primitive) + 4)
     start, decoys_before = earlier & 0xFFFF, earlier >> 16
-    row = jnp.where(recipes.field > 0, _row_of(recipes.field, _asked_fields(level, recipes)), 0)
+    row = jnp.where(recipes.field > 0, _place_among(recipes.field, _asked_fields(level, recipes)), 0)
     cell = jnp.where(is_decoy, config.rows + decoys_before, row)
 
     owner, element = _owners(start, size, config.elements), jnp.arange(config.elements, dtype=jnp.int32)

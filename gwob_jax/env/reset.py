@@ -39,14 +39,14 @@ def _within(index: Array, count: Array) -> Array:
     return jnp.maximum(jnp.minimum(index, count - 1), 0)
 
 
-def drawn_site(config: Config, key: Array, params: Params) -> Array:
+def _drawn_site(config: Config, key: Array, params: Params) -> Array:
     return _pick(key, config.rows, params.tables.num_sites)
 
 
 def reset_if(config: Config, params: Params, done: Array, key: Array, state: State, level: Level | None) -> State:
     """Auto-reset. Under vmap an env that goes on pays for a reset too, so it takes site 0, which stays in the cache."""
     (done,) = computed_once(done)
-    site = jnp.where(done, drawn_site(config, key, params), 0) if level is None else level
+    site = jnp.where(done, _drawn_site(config, key, params), 0) if level is None else level
     return select(done, initial_state(config, key, params, site), state)
 
 
@@ -63,7 +63,7 @@ def initial_state(
     level = site if isinstance(site, Level) else None
     index = jnp.int32(0)
     if not isinstance(site, Level):
-        index = drawn_site(config, key, params) if site is None else _within(site, bank.num_sites)
+        index = _drawn_site(config, key, params) if site is None else _within(site, bank.num_sites)
     pool = (row_of(bank.sites, index) if level is None else level_site(level, config, bank)).rows.pool
     size = pool & (1 << tables.POOL_SIZE_BITS) - 1
     offset = (draws(key, jnp.arange(config.rows)) >> 16) * size >> 16
