@@ -4,6 +4,7 @@ import jax
 
 import gwob_jax
 from gwob_jax.bench.steps import shapes_of, tree_bytes
+from gwob_jax.train.parts import Parts
 from gwob_jax.train.ppo import PPO
 from gwob_jax.train.settings import make_settings
 
@@ -34,8 +35,8 @@ def step_costs(name: str, env_id: str, options: dict[str, object]) -> None:
 
 def gradient_traffic() -> None:
     settings = make_settings({})
-    env, params = gwob_jax.make("Forms-v0", designs="code")
-    weights = tree_bytes(jax.eval_shape(PPO(settings, env.config, 50).init, 0, params).weights)
+    parts = Parts.of(settings)
+    weights = tree_bytes(jax.eval_shape(PPO(settings, parts).init, 0, parts.params).weights)
     per_update = weights * settings.minibatches * settings.epochs
     print(f"gradient: {weights:,} B, {per_update:,} B in an update")
     for devices in (8, 256):

@@ -8,10 +8,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from gwob_jax.catalog.generator import generate_catalog
-from gwob_jax.catalog.plain_files import catalog_file_text
-from gwob_jax.design.generator import standard_site
-from gwob_jax.design.writing import design_file_text
+from gwob_jax.shop.catalog.generator import generate_catalog
+from gwob_jax.shop.catalog.plain_files import catalog_file_text
+from gwob_jax.forms.design.generator import standard_site
+from gwob_jax.forms.design.writing import design_file_text
 
 FIRST_STEP = """
 import jax, gwob_jax
@@ -27,7 +27,7 @@ use_a_cpu_device_per_core()
 from gwob_jax.bench.steps import env_workload, ppo_workload
 from gwob_jax.bench.suite import peak_memory
 from gwob_jax.bench.timing import measure, time_in_turns
-from gwob_jax.env.factory import make_env
+from gwob_jax.registry import make_env
 from gwob_jax.train.settings import CURRICULA, make_settings
 """
 
@@ -47,12 +47,13 @@ workloads = [env_workload(name, *case, envs) for name, case in cases.items() for
 for result in time_in_turns(workloads, 3):
     figures[result.case] = max(result.steps_per_second, figures.get(result.case, 0))
 if option == "catalog":
-    figures["ppo_steps_per_second"] = measure(ppo_workload("", make_settings(dict(env=env_id)), env)).steps_per_second
+    settings = make_settings(dict(env=env_id, catalog=path))
+    figures["ppo_steps_per_second"] = measure(ppo_workload("", settings)).steps_per_second
 print(json.dumps({{name: round(value, 2) for name, value in figures.items()}}))
 """
 
 CURRICULA = f"""{ON_EVERY_CORE}
-workloads = [ppo_workload(name, make_settings(dict(curriculum=name)), make_env("Forms-v0")) for name in CURRICULA]
+workloads = [ppo_workload(name, make_settings(dict(curriculum=name))) for name in CURRICULA]
 print({{result.case: round(result.steps_per_second) for result in time_in_turns(workloads, 3)}})
 """
 
@@ -66,7 +67,7 @@ gwob_jax.train_policy(sys.argv[1], steps=128 * 5000, callback=note, progress=Fal
 """
 
 TEXT_SESSIONS = """
-from gwob_jax.bench.adapters import text_sessions
+from gwob_jax.bench.interfaces import text_sessions
 from gwob_jax.bench.suite import peak_memory
 from gwob_jax.bench.timing import measure
 print(f"{measure(text_sessions(256)).steps_per_second:,.0f} steps/s in {peak_memory() / 1e9:.2f} GB")

@@ -10,54 +10,72 @@ from gwob_jax.errors import GwobError, GwobWarning, InputError
 from gwob_jax.registration import register as _register
 
 if TYPE_CHECKING:
-    from gwob_jax.adapters.a2perf import WebNavigationEnv
-    from gwob_jax.adapters.browser import BrowserEnv
-    from gwob_jax.adapters.form_text import FormTextEnv
-    from gwob_jax.adapters.text_batch import BatchedTextEnv
-    from gwob_jax.adapters.verifier_agent import VerifierAgent
-    from gwob_jax.adapters.webshop import WebAgentTextEnv
-    from gwob_jax.adapters.wrappers import FiveValueStep, FlatObservation
-    from gwob_jax.catalog.generator import generate_catalog
-    from gwob_jax.catalog.instructions import InstructionParser
-    from gwob_jax.catalog.reading import load_catalog
-    from gwob_jax.compiler.levels import Level
-    from gwob_jax.design.reading import load_designs
-    from gwob_jax.env.factory import make
-    from gwob_jax.env.level_generator import mutate_level, sample_level
-    from gwob_jax.env.state import Flag, Outcome
-    from gwob_jax.env.verifier import Advice, Verdict, verify
-    from gwob_jax.render.episodes import record_episode
-    from gwob_jax.render.picture import draw
-    from gwob_jax.train.encoder import ObservationEncoder
+    from gwob_jax.compat.a2perf.env import WebNavigationEnv
+    from gwob_jax.compat.browser.env import BrowserEnv
+    from gwob_jax.compat.gymnax.making import make
+    from gwob_jax.compat.gymnax.wrappers import FiveValueStep, FlatObservation
+    from gwob_jax.compat.webshop.agent.agent import VerifierAgent
+    from gwob_jax.compat.webshop.batch import BatchedTextEnv
+    from gwob_jax.compat.webshop.env import WebAgentTextEnv
+    from gwob_jax.compat.webshop.form_env import FormTextEnv
+    from gwob_jax.core.check import check_env
+    from gwob_jax.core.family import Events, Family
+    from gwob_jax.core.rows import RowKind, Rows, Verdict
+    from gwob_jax.core.state import Outcome
+    from gwob_jax.core.wrapper import Wrapper
+    from gwob_jax.dom.reading import read_observation
+    from gwob_jax.dom.tables import Flag, Role
+    from gwob_jax.forms.design.reading import load_designs
+    from gwob_jax.forms.level_generator import mutate_level, sample_level
+    from gwob_jax.forms.levels import Level
+    from gwob_jax.render.episodes import draw, record_episode
+    from gwob_jax.shop.catalog.generator import generate_catalog
+    from gwob_jax.shop.catalog.instructions import InstructionParser
+    from gwob_jax.shop.catalog.reading import load_catalog
+    from gwob_jax.shop.verifier import Advice, verify
     from gwob_jax.train.evaluation import evaluate
+    from gwob_jax.train.networks.encoder import ObservationEncoder
+    from gwob_jax.train.networks.interface import Pointer
+    from gwob_jax.train.networks.pointer import PointerNetwork, RecurrentNetwork
+    from gwob_jax.train.networks.transformer import TransformerNetwork
     from gwob_jax.train.policy import load_policy
+    from gwob_jax.train.recording import record_trajectories
     from gwob_jax.train.run import train_policy
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _MODULES = {
-    "env.factory": ["make"],
-    "env.state": ["Flag", "Outcome"],
-    "env.verifier": ["Advice", "Verdict", "verify"],
-    "env.level_generator": ["mutate_level", "sample_level"],
-    "compiler.levels": ["Level"],
-    "design.reading": ["load_designs"],
-    "catalog.reading": ["load_catalog"],
-    "catalog.generator": ["generate_catalog"],
-    "catalog.instructions": ["InstructionParser"],
-    "render.picture": ["draw"],
-    "render.episodes": ["record_episode"],
-    "adapters.a2perf": ["WebNavigationEnv"],
-    "adapters.webshop": ["WebAgentTextEnv"],
-    "adapters.text_batch": ["BatchedTextEnv"],
-    "adapters.form_text": ["FormTextEnv"],
-    "adapters.verifier_agent": ["VerifierAgent"],
-    "adapters.wrappers": ["FiveValueStep", "FlatObservation"],
-    "adapters.browser": ["BrowserEnv"],
-    "train.encoder": ["ObservationEncoder"],
-    "train.run": ["train_policy"],
-    "train.policy": ["load_policy"],
+    "compat.a2perf.env": ["WebNavigationEnv"],
+    "compat.browser.env": ["BrowserEnv"],
+    "compat.gymnax.making": ["make"],
+    "compat.gymnax.wrappers": ["FiveValueStep", "FlatObservation"],
+    "compat.webshop.agent.agent": ["VerifierAgent"],
+    "compat.webshop.batch": ["BatchedTextEnv"],
+    "compat.webshop.env": ["WebAgentTextEnv"],
+    "compat.webshop.form_env": ["FormTextEnv"],
+    "core.check": ["check_env"],
+    "core.family": ["Events", "Family"],
+    "core.rows": ["RowKind", "Rows", "Verdict"],
+    "core.state": ["Outcome"],
+    "core.wrapper": ["Wrapper"],
+    "dom.reading": ["read_observation"],
+    "dom.tables": ["Flag", "Role"],
+    "forms.design.reading": ["load_designs"],
+    "forms.level_generator": ["mutate_level", "sample_level"],
+    "forms.levels": ["Level"],
+    "render.episodes": ["draw", "record_episode"],
+    "shop.catalog.generator": ["generate_catalog"],
+    "shop.catalog.instructions": ["InstructionParser"],
+    "shop.catalog.reading": ["load_catalog"],
+    "shop.verifier": ["Advice", "verify"],
     "train.evaluation": ["evaluate"],
+    "train.networks.encoder": ["ObservationEncoder"],
+    "train.networks.interface": ["Pointer"],
+    "train.networks.pointer": ["PointerNetwork", "RecurrentNetwork"],
+    "train.networks.transformer": ["TransformerNetwork"],
+    "train.policy": ["load_policy"],
+    "train.recording": ["record_trajectories"],
+    "train.run": ["train_policy"],
 }
 _MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
 
@@ -65,6 +83,8 @@ __all__ = [
     "Advice",
     "BatchedTextEnv",
     "BrowserEnv",
+    "Events",
+    "Family",
     "FiveValueStep",
     "Flag",
     "FlatObservation",
@@ -76,10 +96,19 @@ __all__ = [
     "Level",
     "ObservationEncoder",
     "Outcome",
+    "Pointer",
+    "PointerNetwork",
+    "RecurrentNetwork",
+    "Role",
+    "RowKind",
+    "Rows",
+    "TransformerNetwork",
     "Verdict",
     "VerifierAgent",
     "WebAgentTextEnv",
     "WebNavigationEnv",
+    "Wrapper",
+    "check_env",
     "draw",
     "evaluate",
     "generate_catalog",
@@ -88,7 +117,9 @@ __all__ = [
     "load_policy",
     "make",
     "mutate_level",
+    "read_observation",
     "record_episode",
+    "record_trajectories",
     "sample_level",
     "train_policy",
     "verify",

@@ -2,8 +2,10 @@
 
 import difflib
 import reprlib
+import warnings
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 
 class GwobError(Exception):
@@ -26,13 +28,23 @@ class GwobWarning(UserWarning):
     """Input was used, but not all of it, or not as the user may expect."""
 
 
+_PLACES: ContextVar[tuple[str, ...]] = ContextVar("places", default=())
+
+
 @contextmanager
 def located(place: str) -> Iterator[None]:
-    """Put `place` in front of any InputError raised inside."""
+    """Put `place` in front of any InputError raised inside, and of what `warn` says there."""
+    outer = _PLACES.set((*_PLACES.get(), place))
     try:
         yield
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
+    finally:
+        _PLACES.reset(outer)
+
+
+def warn(message: str) -> None:
+    warnings.warn(": ".join((*_PLACES.get(), message)), GwobWarning, stacklevel=3)
 
 
 _BRIEF = reprlib.Repr()

@@ -1,4 +1,7 @@
-"""Registers the envs with gymnax and Gymnasium once those are imported, which takes seconds."""
+"""Registers the envs with gymnax, Gymnasium and Gym once those are imported.
+
+Importing gymnax here would start JAX's backend, after which a process can neither join a cluster nor fork.
+"""
 
 import functools
 from typing import Any
@@ -7,7 +10,7 @@ import wrapt
 
 from gwob_jax.ids import ENV_IDS
 
-_ADAPTERS = "gwob_jax.adapters"
+_COMPAT = "gwob_jax.compat"
 _ORIGINAL_IDS: dict[str, dict[str, Any]] = {
     "WebNavigation-v0": {},
     **{f"WebNavigation-Difficulty-0{level}-v0": {"difficulty": level} for level in (1, 2, 3)},
@@ -15,7 +18,7 @@ _ORIGINAL_IDS: dict[str, dict[str, Any]] = {
 
 
 def _make_env(env_id: str, **options: Any) -> Any:
-    from gwob_jax.env.factory import make
+    from gwob_jax.compat.gymnax.making import make
 
     return make(env_id, **options)[0]
 
@@ -27,15 +30,25 @@ def _register_with_gymnax(gymnax: Any) -> None:
 
 
 def _register_with_gymnasium(gymnasium: Any) -> None:
-    ours = f"{_ADAPTERS}.gymnasium_envs:GymnasiumEnv", f"{_ADAPTERS}.gymnasium_envs:GymnasiumVectorEnv"
-    original = f"{_ADAPTERS}.a2perf:make_registered", f"{_ADAPTERS}.a2perf:make_registered_vector"
+    ours = f"{_COMPAT}.gymnasium.single:GymnasiumEnv", f"{_COMPAT}.gymnasium.vector:GymnasiumVectorEnv"
+    original = f"{_COMPAT}.a2perf.env:make_registered", f"{_COMPAT}.a2perf.env:make_registered_vector"
     specs = {env_id: (ours, {"env_id": env_id}) for env_id in ENV_IDS}
     specs |= {env_id: (original, arguments) for env_id, arguments in _ORIGINAL_IDS.items()}
     for env_id, ((single, vector), arguments) in specs.items():
         if env_id not in gymnasium.registry:
             gymnasium.register(env_id, single, vector_entry_point=vector, kwargs=arguments)
+    _register_webshop(gymnasium)
+
+
+def _register_webshop(gym: Any) -> None:
+    """Its `step` gives four values, so none of the usual wrappers may go around it."""
+    if (env_id := "WebAgentTextEnv-v0") not in gym.envs.registry:
+        gym.register(
+            env_id, entry_point=f"{_COMPAT}.webshop.env:WebAgentTextEnv", order_enforce=False, disable_env_checker=True
+        )
 
 
 def register() -> None:
     wrapt.register_post_import_hook(_register_with_gymnax, "gymnax")
     wrapt.register_post_import_hook(_register_with_gymnasium, "gymnasium")
+    wrapt.register_post_import_hook(_register_webshop, "gym")

@@ -8,7 +8,6 @@ import jax
 import numpy as np
 
 import gwob_jax
-from gwob_jax.render.snapshot import snapshot
 
 ROOT = Path(__file__).resolve().parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -51,7 +50,7 @@ class Player:
 
     @property
     def elements(self):
-        return snapshot(self.env.world, self.state, self.params).elements
+        return self.env.world.snapshot(self.state, self.params).elements
 
     def find(self, name, nth=0):
         return [e for e in self.elements if name in (e.id, e.text, e.placeholder)][nth]
@@ -62,11 +61,11 @@ class Player:
         return float(reward)
 
     def act(self, name, key=None, nth=0):
-        rows = {row.key: row.index for row in snapshot(self.env.world, self.state, self.params).rows}
+        rows = {row.key: row.index for row in self.env.world.snapshot(self.state, self.params).rows}
         return self.step(self.find(name, nth).index + self.env.config.elements * (rows[key] if key else 0))
 
     def verdicts(self):
-        return {row.value: row.verdict.name for row in snapshot(self.env.world, self.state, self.params).rows}
+        return {row.value: row.verdict.name for row in self.env.world.snapshot(self.state, self.params).rows}
 
 
 def python(*arguments, cwd=None, **environment):

@@ -8,8 +8,8 @@ import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from gwob_jax.bench.timing import Workload
-from gwob_jax.env.environment import WebEnv
 from gwob_jax.train.devices import ShardedPPO
+from gwob_jax.train.parts import Parts
 from gwob_jax.train.settings import Settings
 
 _BYTES_PER_CALL = 2**28
@@ -84,9 +84,9 @@ def env_workload(case: str, env: Any, params: Any, envs: int, actions: str = "ra
     return Workload(case, envs, call, envs * length, compile_seconds, _memory(compiled, mesh.size), observation_bytes)
 
 
-def ppo_workload(case: str, settings: Settings, env: WebEnv) -> Workload:
+def ppo_workload(case: str, settings: Settings) -> Workload:
     """The whole loop: rollout, advantages, gradient steps, and the metrics' trip to the host."""
-    learner = ShardedPPO(settings, env)
+    learner = ShardedPPO(settings, Parts.of(settings))
     state = learner.init()
     started = time.perf_counter()
     compiled = learner.compiled_update.lower(state, learner.params, learner.control()).compile()

@@ -13,10 +13,9 @@ from typing import Any, NamedTuple
 import gymnax
 import jax
 
-from gwob_jax.bench.adapters import adapter_workloads, measure_browser
+from gwob_jax.bench.interfaces import adapter_workloads, measure_browser
 from gwob_jax.bench.steps import env_workload, fill_workload, ppo_workload, shapes_of, tree_bytes
 from gwob_jax.bench.timing import Measurement, Workload, measure, time_in_turns
-from gwob_jax.env.factory import make_env
 from gwob_jax.errors import GwobWarning
 from gwob_jax.ids import CHECKOUT, FORMS, SHOP
 from gwob_jax.train.settings import make_settings
@@ -69,7 +68,7 @@ def _workloads(groups: Collection[str], sizes: Sequence[int]) -> Iterator[Worklo
         on_cpu, devices = jax.default_backend() == "cpu", jax.device_count()
         for per_device in (256,) if on_cpu else (4096, 16384):
             settings = make_settings({"num_envs": per_device * devices, **_LEVEL})
-            yield ppo_workload("PPO on Forms-v0", settings, make_env(FORMS, **_LEVEL))
+            yield ppo_workload("PPO on Forms-v0", settings)
     if "adapters" in groups:
         yield from adapter_workloads()
 

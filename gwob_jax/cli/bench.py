@@ -3,12 +3,12 @@
 import argparse
 import json
 import sys
-from pathlib import Path
 from typing import Any
 
 from gwob_jax import limits
 from gwob_jax.cli.shared import add_command, use_a_cpu_device_per_core
 from gwob_jax.errors import InputError
+from gwob_jax.files.paths import local_path
 
 _GROUPS = ("forms", "dense", "shop", "yardsticks", "ppo", "adapters", "browser")
 _SIZES = (1, 32, 512, 2048, 8192, 65536)
@@ -35,7 +35,7 @@ def _bench(options: argparse.Namespace) -> None:
     from gwob_jax.render.plots import plot_throughput
     from gwob_jax.train.folder import default_folder
 
-    folder = Path(options.out) if options.out else default_folder("bench")
+    folder = local_path(options.out) if options.out else default_folder("bench")
     folder.mkdir(parents=True, exist_ok=True)
 
     def show(result: Any) -> None:

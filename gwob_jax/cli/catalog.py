@@ -1,10 +1,10 @@
 """gwob catalog check and generate"""
 
 import argparse
-from pathlib import Path
 from typing import Any
 
-from gwob_jax.cli.shared import add_command, refuse_to_overwrite, seed, write_new
+from gwob_jax.cli.shared import add_command, add_encoding, refuse_to_overwrite, seed, write_new
+from gwob_jax.files.paths import local_path
 
 
 def add_commands(commands: Any) -> None:
@@ -13,6 +13,7 @@ def add_commands(commands: Any) -> None:
 
     check = add_command(actions, "check", _check, "read a catalogue and print it as it was understood")
     check.add_argument("file", metavar="FILE")
+    add_encoding(check)
     check.add_argument("--json", action="store_true", help="print it in the plain JSON format")
 
     generate = add_command(actions, "generate", _generate, "write a catalogue with near misses, and its goals")
@@ -24,10 +25,10 @@ def add_commands(commands: Any) -> None:
 
 
 def _check(options: argparse.Namespace) -> None:
-    from gwob_jax.catalog.plain_files import catalog_file_text
-    from gwob_jax.catalog.reading import load_catalog
+    from gwob_jax.shop.catalog.plain_files import catalog_file_text
+    from gwob_jax.shop.catalog.reading import load_catalog
 
-    catalog = load_catalog(options.file)
+    catalog = load_catalog(options.file, encoding=options.encoding)
     if options.json:
         print(catalog_file_text(catalog), end="")
         return
@@ -39,10 +40,10 @@ def _check(options: argparse.Namespace) -> None:
 
 
 def _generate(options: argparse.Namespace) -> None:
-    from gwob_jax.catalog.generator import generate_catalog
-    from gwob_jax.catalog.plain_files import catalog_file_text
+    from gwob_jax.shop.catalog.generator import generate_catalog
+    from gwob_jax.shop.catalog.plain_files import catalog_file_text
 
-    refuse_to_overwrite(Path(options.out), options.force)
+    refuse_to_overwrite(local_path(options.out), options.force)
     catalog = generate_catalog(options.products, options.seed, options.goals)
-    write_new(Path(options.out), catalog_file_text(catalog), options.force)
+    write_new(local_path(options.out), catalog_file_text(catalog), options.force)
     print(f"{options.out}: {len(catalog.products):,} products, {len(catalog.goals):,} goals")

@@ -1,13 +1,13 @@
 """gwob designs check, generate, export, show and schema"""
 
 import argparse
-from pathlib import Path
 from typing import Any
 
 from gwob_jax import limits
-from gwob_jax.cli.shared import add_command, add_task_options, refuse_to_overwrite, seed, write_new
+from gwob_jax.cli.shared import add_command, add_encoding, add_task_options, refuse_to_overwrite, seed, write_new
 from gwob_jax.errors import InputError, located
 from gwob_jax.files.bundled import DATA_DIR
+from gwob_jax.files.paths import local_path
 from gwob_jax.ids import CHECKOUT, FORMS, SHOP
 
 
@@ -39,6 +39,8 @@ def add_commands(commands: Any) -> None:
     show.add_argument("file", metavar="FILE")
     show.add_argument("--site", type=int, default=0, metavar="I")
     show.add_argument("--out", metavar="FILE", default="site.png", help="default: site.png")
+    for parser in (check, show):
+        add_encoding(parser)
     for parser in (generate, export, show):
         parser.add_argument("--force", action="store_true", help="replace files that exist")
 
@@ -46,17 +48,17 @@ def add_commands(commands: Any) -> None:
 
 
 def _check(options: argparse.Namespace) -> None:
-    from gwob_jax.design.difficulty import measure
-    from gwob_jax.design.reading import load_designs
+    from gwob_jax.forms.design.difficulty import measure
+    from gwob_jax.forms.design.reading import load_designs
 
-    designs = load_designs(options.file)
+    designs = load_designs(options.file, options.encoding)
 
-    from gwob_jax.compiler.bank import check_fit, sizes_needed
-    from gwob_jax.compiler.library import Library
-    from gwob_jax.env.factory import config_for, reward_settings
+    from gwob_jax.forms.bank import check_fit, sizes_needed
+    from gwob_jax.forms.library import FormLibrary
+    from gwob_jax.registry import config_for, reward_settings
 
     given = {name: value for name, value in vars(options).items() if value is not None}
-    library, limit = Library(config_for(FORMS, given)), reward_settings(FORMS, given)["max_steps_in_episode"]
+    library, limit = FormLibrary(config_for(FORMS, given)), reward_settings(FORMS, given)["max_steps_in_episode"]
     problems = []
     for i, design in enumerate(designs):
         needed, verdict = sizes_needed(design, library), "fits"
@@ -78,14 +80,15 @@ def _check(options: argparse.Namespace) -> None:
 
 
 def _generate(options: argparse.Namespace) -> None:
-    from gwob_jax.design.sets import generate_sets
-    from gwob_jax.design.writing import design_file_text
+    from gwob_jax.forms.design.sets import generate_sets
+    from gwob_jax.forms.design.writing import design_file_text
 
     if options.count < 1:
         raise InputError("--count must be at least 1")
     limits.check("sites", options.count, limits.SITES)
     files = {
-        Path(options.out) / f"{name}.json": sites for name, sites in generate_sets(options.seed, options.count).items()
+        local_path(options.out) / f"{name}.json": sites
+        for name, sites in generate_sets(options.seed, options.count).items()
     }
     texts = {path: design_file_text(sites) for path, sites in sorted(files.items())}
     for path, text in texts.items():
@@ -95,10 +98,10 @@ def _generate(options: argparse.Namespace) -> None:
         print(f"{path}: {len(files[path]):,} sites")
 
 
-def _site(source: str, index: int) -> Any:
-    from gwob_jax.design.reading import load_designs
+def _site(source: str, index: int, encoding: str | None) -> Any:
+    from gwob_jax.forms.design.reading import load_designs
 
-    designs = load_designs(source)
+    designs = load_designs(source, encoding)
     if not 0 <= index < len(designs):
         raise InputError(f"{source}: has no site {index}; it has {len(designs)}, from 0")
     return designs[index]
@@ -107,20 +110,21 @@ def _site(source: str, index: int) -> Any:
 def _export(options: argparse.Namespace) -> None:
     import jax
 
-    from gwob_jax.env.factory import make_env, sizes_to_fit
-    from gwob_jax.env.world import ShopWorld
-    from gwob_jax.render.website.export import export_html
+    from gwob_jax.forms.bank import sizes_to_fit
+    from gwob_jax.registry import make_env
+    from gwob_jax.shop.world import ShopWorld
 
-    source, path = options.file or options.designs, Path(options.out)
+    source, path = options.file or options.designs, local_path(options.out)
     path = path / "index.html" if path.is_dir() or not path.suffix else path
     refuse_to_overwrite(path, options.force)
     sells = options.catalog or options.goal
     env_id = options.env or ((CHECKOUT if source else SHOP) if sells else FORMS)
-    chosen: dict[str, Any] = {"catalog": options.catalog}
+    chosen: dict[str, Any] = {"catalog": options.catalog, "encoding": options.encoding}
     if env_id != SHOP or source:
-        site = _site(source or ("checkout" if env_id == CHECKOUT else "heldout"), options.site)
+        site = _site(source or ("checkout" if env_id == CHECKOUT else "heldout"), options.site, options.encoding)
         chosen |= {"designs": [site], **sizes_to_fit([site])}
-    env, goal = make_env(env_id, **chosen), None
+    env: Any = make_env(env_id, **chosen)
+    goal = None
     if options.goal:
         if not isinstance(env.world, ShopWorld):
             raise InputError(f"{env_id} has no goals")
@@ -131,15 +135,14 @@ def _export(options: argparse.Namespace) -> None:
                 else env.world.encode_goal(env.world.goal_from(options.goal))
             )
     _, state = env.reset_to(jax.random.key(options.seed), goal=goal)
-    write_new(path, export_html(env.world, state), options.force)
+    write_new(path, env.world.export_html(state), options.force)
     print(f"Wrote {path}. Open it in a browser.")
 
 
 def _show(options: argparse.Namespace) -> None:
-    from gwob_jax.render.notebook import draw_site
 
-    refuse_to_overwrite(Path(options.out), options.force)
-    draw_site(_site(options.file, options.site)).save(options.out, "PNG")
+    refuse_to_overwrite(local_path(options.out), options.force)
+    _site(options.file, options.site, options.encoding).picture().save(options.out, "PNG")
     print(f"Wrote {options.out}.")
 
 

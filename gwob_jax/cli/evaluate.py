@@ -26,18 +26,19 @@ def add_commands(commands: Any) -> None:
 
 
 def _evaluate(options: argparse.Namespace) -> None:
-    from gwob_jax.design.reading import load_designs
-    from gwob_jax.env.factory import sizes_to_fit
-    from gwob_jax.env.world import ShopWorld
+    from gwob_jax.forms.bank import sizes_to_fit
+    from gwob_jax.forms.design.reading import load_designs
+    from gwob_jax.forms.world import FormWorld
+    from gwob_jax.shop.world import ShopWorld
     from gwob_jax.train.evaluation import evaluate
     from gwob_jax.train.policy import load_policy
 
     if options.browser and (options.sample or options.ablate):
         raise InputError("--browser plays greedily and with the whole page; leave out --sample and --ablate")
     policy = load_policy(options.run_folder, options.policy_seed)
-    chosen = {name: getattr(options, name) for name in ("catalog", "split", "step_limit")}
+    chosen = {name: getattr(options, name) for name in ("catalog", "split", "step_limit", "encoding")}
     if options.designs:  # no weight depends on the sizes, so they can grow to fit the file
-        designs = load_designs(options.designs)
+        designs = load_designs(options.designs, options.encoding)
         chosen |= {"designs": designs, **sizes_to_fit(designs, policy.settings.elements != "all")}
     env, params = policy.make_env(options.env, **chosen)
     episodes = (100 if options.browser else 1000) if options.episodes is None else options.episodes
@@ -55,7 +56,7 @@ def _evaluate(options: argparse.Namespace) -> None:
         products = result.grouped([goal.product for goal in env.world.goals])
         report["success_rate_over_products"] = statistics.fmean(part.success_rate for part in products.values())
         report["products"] = {id: part.summary() for id, part in products.items()}
-    elif len(env.world.designs) <= _MOST_SITES_LISTED:
+    elif isinstance(env.world, FormWorld) and len(env.world.designs) <= _MOST_SITES_LISTED:
         names = [design.name or f"site {i}" for i, design in enumerate(env.world.designs)]
         report["sites"] = {name: part.summary() for name, part in result.grouped(names).items()}
     print(json.dumps(report, indent=2) if options.json else _table(report, list(others)))

@@ -31,7 +31,12 @@ def add_task_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--env", choices=ENV_IDS)
     parser.add_argument("--designs", metavar="FILE", help="a design file, or a bundled name such as code or login:3")
     parser.add_argument("--catalog", metavar="FILE", help="a catalogue")
+    add_encoding(parser)
     parser.add_argument("--seed", type=seed, default=0)
+
+
+def add_encoding(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--encoding", metavar="NAME", help="of a file that is not Unicode, such as cp1251")
 
 
 def use_a_cpu_device_per_core(must_divide: int = 0) -> None:

@@ -3,11 +3,11 @@
 import argparse
 import itertools
 import json
-from pathlib import Path
 from typing import Any
 
-from gwob_jax.cli.shared import add_command, add_task_options, refuse_to_overwrite, seed
+from gwob_jax.cli.shared import add_command, add_encoding, add_task_options, refuse_to_overwrite, seed
 from gwob_jax.errors import InputError
+from gwob_jax.files.paths import local_path
 from gwob_jax.ids import CHECKOUT, FORMS, SHOP
 
 _MODES = ("text", "text_rich", "react", "verifier")
@@ -21,6 +21,7 @@ def add_commands(commands: Any) -> None:
     demos = add_command(commands, "demos", _demos, "write the verifier agent's episodes as JSON Lines")
     demos.add_argument("--out", metavar="FILE", default="demos.jsonl", help="default: demos.jsonl")
     demos.add_argument("--catalog", metavar="FILE")
+    add_encoding(demos)
     demos.add_argument("--episodes", type=int, metavar="N", help="default: one for each goal")
     demos.add_argument("--split", choices=("train", "test", "all"), default="train", help="default: train")
     demos.add_argument("--mode", choices=_MODES, default="text_rich")
@@ -31,18 +32,25 @@ def add_commands(commands: Any) -> None:
 
 
 def _play(options: argparse.Namespace) -> None:
-    from gwob_jax.adapters.form_text import FormTextEnv
-    from gwob_jax.adapters.webshop import WebAgentTextEnv
+    from gwob_jax.compat.webshop.env import WebAgentTextEnv
+    from gwob_jax.compat.webshop.form_env import FormTextEnv
 
     env_id = options.env or (SHOP if options.catalog or options.instruction else FORMS)
     if (env_id == FORMS and (options.catalog or options.instruction)) or (env_id == SHOP and options.designs):
         raise InputError(f"{env_id} has no use for one of these options")
     env: Any
     if env_id == FORMS:
-        env = FormTextEnv(seed=options.seed, designs=options.designs)
+        env = FormTextEnv(seed=options.seed, designs=options.designs, encoding=options.encoding)
     else:
         checkout = (options.designs or True) if env_id == CHECKOUT else False
-        env = WebAgentTextEnv("verifier", options.catalog, reward="verifier", checkout=checkout, seed=options.seed)
+        env = WebAgentTextEnv(
+            "verifier",
+            options.catalog,
+            reward="verifier",
+            checkout=checkout,
+            seed=options.seed,
+            encoding=options.encoding,
+        )
         env.reset(instruction_text=options.instruction)
     print(f"Actions: search[keywords], click[value], type[element][field]. Type quit to leave.\n\n{env.observation}")
     total, done = 0.0, False
@@ -64,11 +72,11 @@ def _play(options: argparse.Namespace) -> None:
 
 
 def _demos(options: argparse.Namespace) -> None:
-    from gwob_jax.adapters.demos import demonstrations
+    from gwob_jax.compat.webshop.agent.demos import demonstrations
 
-    path = Path(options.out)
+    path = local_path(options.out)
     refuse_to_overwrite(path, options.force)
-    shop = {"file_path": options.catalog, "split": options.split, "seed": options.seed}
+    shop = {"file_path": options.catalog, "split": options.split, "seed": options.seed, "encoding": options.encoding}
     records = demonstrations(options.episodes, options.mode, options.strict, options.max_steps, **shop)
     first = next(records)  # bad input shows here, before the file is touched
     count = successes = full_scores = 0

@@ -9,31 +9,33 @@ from typing import Any
 
 from gwob_jax.cli.shared import add_command, use_a_cpu_device_per_core
 from gwob_jax.errors import GwobError, located
+from gwob_jax.files.paths import run_path
 from gwob_jax.train.folder import RunFolder, read_settings_file
-from gwob_jax.train.settings import BY_ENV, FIELDS, clean_settings, kind_of, make_settings
+from gwob_jax.train.settings import BY_ENV, FIELDS, clean_settings, is_switch, make_settings
+
+_FLAGS = {name: field for name, field in FIELDS.items() if name != "own"}
 
 
 def add_commands(commands: Any) -> None:
-    parser = add_command(commands, "train", _train, "train a policy with PPO")
-    parser.add_argument("--out", metavar="DIR", help="the run's folder (default: a new one in runs/)")
+    parser = add_command(commands, "train", _train, "train a policy with PPO, by imitation, or both")
+    parser.add_argument("--out", metavar="DIR", help="the run's folder, or a gs:// path (default: a new one in runs/)")
     parser.add_argument("--resume", action="store_true", help="continue the run in --out, or start it if there is none")
     parser.add_argument("--config", metavar="FILE", help="settings as JSON, TOML or YAML; flags override it")
-    for name, field in FIELDS.items():
+    for name, field in _FLAGS.items():
         by_env = {env: values.get(name, field.default) for env, values in BY_ENV.items()}
         default = (
             field.default
             if set(by_env.values()) == {field.default}
             else ", ".join(f"{v:,} for {k}" for k, v in by_env.items())
         )
-        about = field.metadata["help"] + (
-            f": {', '.join(field.metadata['choices'])}" if "choices" in field.metadata else ""
-        )
-        how: dict[str, Any] = {"action": argparse.BooleanOptionalAction} if kind_of(name) is bool else {"metavar": "X"}
+        about = field.description or ""
+        how: dict[str, Any] = {"action": argparse.BooleanOptionalAction} if is_switch(name) else {"metavar": "X"}
         parser.add_argument(
             f"--{name.replace('_', '-')}", help=about + (f" (default: {default})" if default else ""), **how
         )
     hosts = parser.add_argument_group("several hosts")
-    hosts.add_argument("--coordinator", metavar="HOST:PORT", help="where process 0 listens")
+    hosts.add_argument("--coordinator", metavar="HOST:PORT", help="where the others reach process 0")
+    hosts.add_argument("--coordinator-bind", metavar="ADDRESS:PORT", help="where it listens (default: every interface)")
     hosts.add_argument("--num-processes", type=int, metavar="N")
     hosts.add_argument("--process-id", type=int, metavar="I")
     hosts.add_argument("--detect-cluster", action="store_true", help="let JAX find the hosts, as on SLURM or a TPU pod")
@@ -42,23 +44,26 @@ def add_commands(commands: Any) -> None:
 def _given_settings(options: argparse.Namespace) -> dict[str, Any]:
     given = {}
     if options.config:
-        in_file = read_settings_file(Path(options.config))
+        in_file = read_settings_file(run_path(options.config))
         with located(options.config):
             given = clean_settings(in_file, Path(options.config).parent)
-    return given | clean_settings({name: getattr(options, name) for name in FIELDS})
+    return given | clean_settings({name: getattr(options, name) for name in _FLAGS})
 
 
 def _train(options: argparse.Namespace) -> int:
     given = _given_settings(options)
-    saved = RunFolder(Path(options.out)).saved_settings() if options.out and options.resume else None
+    saved = RunFolder(run_path(options.out)).saved_settings() if options.out and options.resume else None
     settings = make_settings((saved or {}) | given)
     has_peers = bool(options.coordinator or options.detect_cluster)
     if not has_peers:
-        use_a_cpu_device_per_core(math.gcd(settings.num_envs, settings.buffer_size))
+        envs = settings.num_envs // (settings.minibatches if settings.network == "recurrent" else 1)
+        use_a_cpu_device_per_core(math.gcd(envs, settings.buffer_size))
 
-    from gwob_jax.train.devices import Cluster
+    from gwob_jax.train.cluster import Cluster
 
-    Cluster(options.coordinator, options.num_processes, options.process_id, options.detect_cluster).join()
+    Cluster(
+        options.coordinator, options.num_processes, options.process_id, options.detect_cluster, options.coordinator_bind
+    ).join()
     try:
         return _run(options, given)
     except Exception as error:
@@ -77,6 +82,7 @@ def _train(options: argparse.Namespace) -> int:
 def _run(options: argparse.Namespace, given: dict[str, Any]) -> int:
     import jax
 
+    from gwob_jax.train.cluster import wait_for_peers
     from gwob_jax.train.evaluation import evaluate
     from gwob_jax.train.run import train_policy
 
@@ -93,4 +99,5 @@ def _run(options: argparse.Namespace, given: dict[str, Any]) -> int:
             for policy, seed in zip(run.policies, range(run.policy.settings.seed, 2**32), strict=False):
                 print(f"Seed {seed} wins {evaluate(policy, env, params).success_rate:.1%} of 1,000 held-out episodes.")
         print(f"The run is in {run.folder}. Next: gwob eval {run.folder}")
+    wait_for_peers("evaluated")
     return 0

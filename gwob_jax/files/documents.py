@@ -10,7 +10,7 @@ import yaml
 
 from gwob_jax import limits
 from gwob_jax.errors import InputError, brief
-from gwob_jax.files.text import read_text
+from gwob_jax.files.text import read_text, suffix_of
 from gwob_jax.files.values import fields_of
 
 _SPACE = re.compile(r"\s*")
@@ -58,8 +58,8 @@ def parse_json(text: str) -> Any:
     return values[0] if len(values) == 1 else values
 
 
-def read_json(path: Path) -> Any:
-    return parse_json(read_text(path))
+def read_json(path: Path, encoding: str | None = None) -> Any:
+    return parse_json(read_text(path, encoding))
 
 
 class _SettingsLoader(yaml.SafeLoader):
@@ -70,9 +70,9 @@ class _SettingsLoader(yaml.SafeLoader):
         return _without_repeats(self.construct_pairs(node, deep=True))
 
 
-def read_settings(path: Path) -> dict[str, Any]:
+def read_settings(path: Path, encoding: str | None = None) -> dict[str, Any]:
     """A JSON, TOML or YAML file of named settings, with the names normalised."""
-    text, suffix = read_text(path), path.suffix.lower()
+    text, suffix = read_text(path, encoding), suffix_of(path)
     if suffix not in (".toml", ".yaml", ".yml"):
         return fields_of(parse_json(text))
     try:

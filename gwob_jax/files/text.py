@@ -1,33 +1,49 @@
-"""Files to text, in whichever encoding an editor or a spreadsheet saved them."""
+"""Files to bytes and to text."""
 
-import codecs
-import re
+import gzip
+import io
+import zlib
 from pathlib import Path
 
+import charset_normalizer
+
 from gwob_jax import limits
-from gwob_jax.errors import InputError
-
-# UTF-32's marks begin with UTF-16's, so they are tried first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
-_UTF8_SEQUENCE = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}")
+from gwob_jax.errors import InputError, brief, warn
 
 
-def read_text(path: Path) -> str:
-    """The file's text, with Unix line ends."""
+def suffix_of(path: Path) -> str:
+    """That of the file inside, for a gzipped one."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def read_bytes(path: Path) -> bytes:
     try:
+        if not isinstance(path, Path):  # in a bucket
+            return path.read_bytes()
         if path.is_char_device():
             raise InputError("is a device, not a file")
         limits.check("file size in bytes", path.stat().st_size, limits.FILE_BYTES)
-        data = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}") from None
-    text = _decode(data).lstrip("\ufeff").rstrip("\x1a")
+        if path.suffix.lower() != ".gz":
+            return path.read_bytes()
+        with gzip.open(path) as file, io.BytesIO() as data:
+            while chunk := file.read(2**24):
+                limits.check("unpacked size in bytes", data.tell() + data.write(chunk), limits.FILE_BYTES)
+            return data.getvalue()
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
+
+
+def read_text(path: Path, encoding: str | None = None) -> str:
+    """The file's text, with Unix line ends. Without an `encoding` it is Unicode, or else Windows-1252."""
+    data = read_bytes(path)
+    try:
+        text = data.decode(encoding) if encoding else _detected(data)
+    except LookupError:
+        raise InputError(f"unknown encoding {brief(encoding)}") from None
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"line {line}: is not {encoding}") from None
+    text = text.lstrip("\ufeff").rstrip("\x1a")
     if (nul := text.find("\0")) >= 0:
         line = text.count("\n", 0, nul) + 1
         raise InputError(f"line {line}: has a NUL character, so it is not plain text; save it as JSON or CSV")
@@ -36,25 +52,14 @@ def read_text(path: Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _declared_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    if len(data) >= 2 and (data[0] == 0) != (data[1] == 0):
-        return "utf-16-be" if data[0] == 0 else "utf-16-le"
-    return None
-
-
-def _decode(data: bytes) -> str:
-    declared = _declared_encoding(data)
-    try:
-        return data.decode(declared or "utf-8")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-    # Reading a partly UTF-8 file as Windows-1252 would garble its accents without a word.
-    if declared is None and not _UTF8_SEQUENCE.search(data):
-        try:
-            return data.decode("cp1252")
-        except UnicodeDecodeError:
-            pass
-    raise InputError(f"line {line}: damaged text or mixed encodings; save the file as UTF-8")
+def _detected(data: bytes) -> str:
+    is_wide = b"\0" in data
+    known = ["ascii", "utf_8", *(["utf_16", "utf_16_le", "utf_16_be", "utf_32"] if is_wide else ["cp1252"])]
+    matches = charset_normalizer.from_bytes(data, cp_isolation=known, threshold=1.0, preemptive_behaviour=False)
+    # Its own ranking takes some short UTF-8 files for Windows-1252.
+    best = matches.best() if is_wide else min(matches, key=lambda match: known.index(match.encoding), default=None)
+    if best is None:
+        raise InputError("is neither Unicode nor Windows-1252; save it as UTF-8, or name its encoding")
+    if best.encoding == "cp1252":
+        warn("is not Unicode, so it was read as Windows-1252; if letters look wrong, name its encoding")
+    return str(best)

@@ -9,7 +9,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from gwob_jax import limits
-from gwob_jax.errors import InputError, brief, unknown
+from gwob_jax.errors import InputError, brief, unknown, warn
 
 
 @functools.lru_cache(maxsize=4096)
@@ -35,6 +35,11 @@ def fields_of(
         if value is not None:
             fields[name] = value
     return fields
+
+
+def warn_of_unread(keys: Iterable[str], read: Collection[str]) -> None:
+    if unread := sorted(set(keys) - set(read)):
+        warn(f"not read: {', '.join(brief(key) for key in unread[:20])}" + " and more" * (len(unread) > 20))
 
 
 def check_version(fields: Mapping[str, Any], newest: int) -> None:
@@ -91,7 +96,7 @@ def as_text(value: Any, what: str) -> str:
     return unicodedata.normalize("NFC", str(value).encode(errors="replace").decode()).strip()
 
 
-_CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹]|USD|EUR|GBP|CHF|CAD|AUD)?"
+_CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹]|(?-i:[A-Z]{3})|USD|EUR|GBP|CHF|CAD|AUD)?"
 _PRICE = re.compile(rf"{_CURRENCY}\s*([0-9.,'’\s]{{1,30}}?)(?:[.,]-)?\s*{_CURRENCY}", re.IGNORECASE)
 _GROUPED = re.compile(r"(\d+|\d{1,3}(?P<sep>[.,' ])\d{3}(?:(?P=sep)\d{3})*)?(?:(?P<mark>[.,])(?P<part>\d+))?")
 
@@ -125,10 +130,15 @@ def _written_amount(text: str, mark: str | None) -> Decimal:
     bare = _PRICE.fullmatch(text) if len(text) < 50 else None
     digits = re.sub(r"\s", " ", bare[1].strip()).replace("’", "'") if bare else ""
     if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
+        mark = "." if "," in digits and re.match(r"[A-Z]{0,2}[$£¥₹]", text) and not text.startswith("R$") else mark
         mark = mark or ("." if "$" in text and "," in digits else None)
         if mark is None:
             raise InputError(f"the price {brief(text)} is ambiguous; write it with its cents, as in 1299.00")
-        return Decimal(digits.replace(",", ".") if mark in digits else re.sub(r"[.,]", "", digits))
+        if mark not in digits:
+            return Decimal(re.sub(r"[.,]", "", digits))
+        if digits.endswith("0"):  # any other is refused, for its fraction of a cent
+            warn(f"the price {brief(text)} was read as {digits[:-1]}; if it is thousands, write it with its cents")
+        return Decimal(digits.replace(",", "."))
     if re.fullmatch(r"0[.,]\d+", digits):
         return Decimal(digits.replace(",", "."))
     number = _GROUPED.fullmatch(digits) if digits else None

@@ -1,1 +1,3 @@
-"""States to pictures, text and HTML. Renderers hold no rules."""
+"""What the pictures of every family share: a canvas, episodes and plots."""
+
+Box = tuple[float, float, float, float]  # left, top, width and height in px

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from matplotlib import font_manager
 from PIL import Image, ImageDraw, ImageFont
 
-from gwob_jax.design.nodes import Box
+from gwob_jax.render import Box
 
 INK, MUTED, LINE, PAPER, SHADE = "#212529", "#6c757d", "#ced4da", "#ffffff", "#f1f3f5"
 LINK, GOOD, BAD, MARK = "#0b5ed7", "#198754", "#dc3545", "#fd7e14"

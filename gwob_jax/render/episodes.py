@@ -1,4 +1,4 @@
-"""Whole episodes: recording one, and showing it as a GIF."""
+"""Pictures of states, and whole episodes: recording one, and showing it as a GIF."""
 
 import base64
 import io
@@ -8,23 +8,35 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 import jax
+import numpy as np
+from jax import Array
 from PIL import Image
 
-from gwob_jax.compiler.tables import Array
-from gwob_jax.env.environment import WebEnv
-from gwob_jax.env.observation import Observation
-from gwob_jax.env.state import Outcome, Params, State
-from gwob_jax.render.picture import draw_snapshot, last_element
-from gwob_jax.render.snapshot import snapshot
+from gwob_jax.core.env import Env
+from gwob_jax.core.state import Observation, Outcome, Params, State
+from gwob_jax.errors import InputError
 
 _FRAME_MS, _LAST_FRAME_MS = 600, 2000
+
+
+def draw(state: State, env: Env | None = None, params: Params | None = None, probabilities: Any = None) -> Image.Image:
+    """One env's state. `probabilities` ([E], or one for each action) are laid over the elements.
+
+    Without `env`, it is drawn by the env that made it, where that is not in doubt.
+    """
+    if np.ndim(state.time):
+        raise InputError("draw takes one env's state; pick one with jax.tree.map(lambda x: x[i], states)")
+    world = env.world if env else state.origin.world()
+    if world is None:
+        raise InputError("the env that made this state is not known; pass it, as in draw(state, env)")
+    return world.draw(state, params, probabilities)
 
 
 @dataclass(frozen=True, repr=False)
 class Episode:
     """There is one more state and observation than there are actions and rewards."""
 
-    env: WebEnv
+    env: Env
     params: Params
     states: list[State]
     observations: list[Observation]
@@ -39,14 +51,7 @@ class Episode:
         return f"Episode({len(self.actions)} steps, return {sum(self.rewards):.2f}, success {self.success})"
 
     def frames(self) -> list[Image.Image]:
-        """A picture after each action. One that leaves the page is first shown on the page that it left."""
-        shots = [snapshot(self.env.world, state, self.params) for state in self.states]
-        frames = [draw_snapshot(shots[0])]
-        for before, after, action in zip(shots, shots[1:], self.actions, strict=False):
-            if (marked := last_element(after)) is None:
-                frames.append(draw_snapshot(before, action % self.env.config.elements))
-            frames.append(draw_snapshot(after, marked))
-        return frames
+        return self.env.world.frames(self.states, self.actions, self.params)
 
     def save_gif(self, file: str | os.PathLike[str] | IO[bytes]) -> None:
         first, *rest = (frame.quantize(128, Image.Quantize.FASTOCTREE) for frame in self.frames())
@@ -59,7 +64,7 @@ class Episode:
 
 
 def record_episode(
-    env: WebEnv,
+    env: Env,
     params: Params | None = None,
     act: Callable[[Observation, State], Array] | None = None,
     seed: int = 0,
@@ -72,6 +77,7 @@ def record_episode(
     while not done:
         action = int(act(observation, state) if act else env.expert_action(state, params))
         observation, state, reward, terminated, truncated, _ = env.step_without_reset(key, state, action, params)
+        key = jax.random.fold_in(key, 0)
         done = bool(terminated) or bool(truncated)
         episode.states.append(state)
         episode.observations.append(observation)

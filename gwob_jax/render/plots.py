@@ -10,7 +10,7 @@ from matplotlib.ticker import EngFormatter
 _MOST_POINTS = 2000
 
 
-def plot_learning_curve(metrics: Iterable[Mapping[str, Any]], updates: int, title: str, path: os.PathLike[str]) -> None:
+def plot_learning_curve(metrics: Iterable[Mapping[str, Any]], updates: int, title: str, path: Any) -> None:
     stride = max(updates // _MOST_POINTS, 1)
     curves: dict[tuple[str, int], list[tuple[int, float]]] = {}
     counts: dict[int, int] = {}

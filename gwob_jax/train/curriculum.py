@@ -1,14 +1,15 @@
 """Prioritized level replay with mutation. Each device keeps a buffer of its own."""
 
+from collections.abc import Callable
+from typing import Any
+
 import jax
 import jax.numpy as jnp
 import numpy as np
 from flax import struct
+from jax import Array
 
-from gwob_jax.compiler.arrays import row_of, running_sum, select
-from gwob_jax.compiler.levels import Level
-from gwob_jax.compiler.tables import Array
-from gwob_jax.env.level_generator import mutate_level, sample_level
+from gwob_jax.core.arrays import as_bits, row_of, running_sum, select
 from gwob_jax.train.settings import Settings
 
 _UNSCORED = -1.0
@@ -17,14 +18,18 @@ _STALENESS_SHARE = 0.3
 
 
 class LevelBuffer(struct.PyTreeNode):
-    levels: Level  # [size]
+    levels: Any  # [size]
     scores: Array  # [size] float32, _UNSCORED until played
     ages: Array  # [size] int32 updates since last played
 
 
-def first_buffer(keys: Array) -> LevelBuffer:
+def _generated(keys: Array, generator: Callable[[Array], Any]) -> Any:
+    return jax.vmap(lambda key: generator(key))(keys)  # vmap would hash a generator that holds arrays
+
+
+def first_buffer(keys: Array, generator: Callable[[Array], Any]) -> LevelBuffer:
     size = len(keys)
-    return LevelBuffer(jax.vmap(sample_level)(keys), jnp.full(size, _UNSCORED, jnp.float32), jnp.zeros(size, jnp.int32))
+    return LevelBuffer(_generated(keys, generator), jnp.full(size, _UNSCORED, jnp.float32), jnp.zeros(size, jnp.int32))
 
 
 def replay_probabilities(buffer: LevelBuffer) -> Array:
@@ -34,31 +39,31 @@ def replay_probabilities(buffer: LevelBuffer) -> Array:
     return (1 - _STALENESS_SHARE) * by_rank / by_rank.sum() + _STALENESS_SHARE * by_age / by_age.sum()
 
 
-def next_levels(keys: Array, buffer: LevelBuffer | None, settings: Settings) -> Level:
+def next_levels(keys: Array, buffer: LevelBuffer | None, settings: Settings, generator: Any, mutator: Any) -> Any:
     """A level for each of [count] keys: a new one, or from a buffer also a replay or a mutation."""
-    fresh = jax.vmap(sample_level)(keys)
+    fresh = _generated(keys, generator)
     if buffer is None:
         return fresh
     total = running_sum(replay_probabilities(buffer))
 
-    def draw(key: Array, fresh: Level) -> Level:
+    def draw(key: Array, fresh: Any) -> Any:
         which, source = jax.random.uniform(key, (2,), jnp.float32)
         kept = row_of(
             buffer.levels, jnp.minimum(jnp.searchsorted(total, which, method="scan_unrolled"), len(total) - 1)
         )
-        from_buffer = select(source < settings.replay_share, kept, mutate_level(key, kept))
+        from_buffer = select(source < settings.replay_share, kept, mutator(key, kept))
         return select(source < settings.replay_share + settings.mutation_share, from_buffer, fresh)
 
     return jax.vmap(draw)(keys, fresh)
 
 
-def _fingerprints(levels: Level) -> Array:
-    entries = levels.primitive.astype(jnp.uint32) * 256 + levels.page.astype(jnp.uint8)
+def _fingerprints(levels: Any) -> Array:
+    entries = jnp.concatenate([as_bits(leaf).reshape(len(leaf), -1) for leaf in jax.tree.leaves(levels)], axis=1)
     powers = np.cumprod(np.full(entries.shape[-1], 0x01000193, np.uint32), dtype=np.uint32)
     return (entries * powers[None, :]).sum(axis=-1, dtype=jnp.uint32)
 
 
-def updated_buffer(buffer: LevelBuffer, levels: Level, done: Array, advantages: Array) -> LevelBuffer:
+def updated_buffer(buffer: LevelBuffer, levels: Any, done: Array, advantages: Array) -> LevelBuffer:
     """Score each env's last finished episode by its mean positive advantage, and keep the best levels.
 
     `levels`, `done` and `advantages` are [steps, envs].

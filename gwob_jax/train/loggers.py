@@ -3,7 +3,6 @@
 import sys
 import time
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from gwob_jax.errors import InputError
@@ -31,7 +30,7 @@ class Progress:
 
 
 class TensorBoard:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Any) -> None:
         try:
             from tensorboardX import SummaryWriter
         except ImportError:

@@ -1,66 +1,113 @@
 """A trained policy: loading one, and acting with it."""
 
 import functools
+import math
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import jax
+import jax.numpy as jnp
+from jax import Array
 
-from gwob_jax.compiler.tables import Array, Tables
-from gwob_jax.env.environment import WebEnv
-from gwob_jax.env.factory import make
-from gwob_jax.env.observation import Observation
-from gwob_jax.env.state import Params
+from gwob_jax.compat.gymnax.making import make
+from gwob_jax.core.env import Env
+from gwob_jax.core.state import Observation, Params
 from gwob_jax.errors import InputError
-from gwob_jax.ids import FORMS
+from gwob_jax.files.paths import run_path
+from gwob_jax.ids import ENV_IDS, FORMS
 from gwob_jax.render.episodes import Episode, record_episode
 from gwob_jax.train.checkpoints import Checkpoints
-from gwob_jax.train.network import ActorCritic
-from gwob_jax.train.ppo import network_for
+from gwob_jax.train.networks.interface import Agent
+from gwob_jax.train.parts import agent_for, name_of, tables_of
 from gwob_jax.train.settings import Settings, make_settings
 
 _HELD_OUT_DESIGNS = {"hard": "hard-heldout", "checkout": "checkout-heldout"}
 
 
-@functools.partial(jax.jit, static_argnums=0)
-def act(network: ActorCritic, weights: Any, observation: Observation, tables: Tables, key: Array | None) -> Array:
-    uniform = None if key is None else jax.random.uniform(key, (*observation["look"].shape[:-1], 2))
-    decision: Any = network.apply(weights, observation, tables, uniform=uniform)
-    return decision.action
+def _on_batches(function: Callable[..., Any], rank: int, observation: Any, memory: Any) -> Any:
+    """Call it with the batch axes as one, and give them back to its results."""
+    first = jax.tree.leaves(observation)[0]
+    batch = first.shape[: first.ndim - rank]
+    flat = jax.tree.map(lambda x: x.reshape(math.prod(batch), *x.shape[len(batch) :]), (observation, memory))
+    return jax.tree.map(lambda x: x.reshape(*batch, *x.shape[1:]), function(*flat))
 
 
-@functools.partial(jax.jit, static_argnums=0)
-def _element_probabilities(network: ActorCritic, weights: Any, observation: Observation, tables: Tables) -> Any:
-    return network.apply(weights, observation, tables, method=ActorCritic.element_probabilities)
+def _act(agent: Agent, rank: int, weights: Any, observation: Any, tables: Any, key: Any, memory: Any) -> Any:
+    def act(observation: Any, memory: Any) -> Any:
+        uniform = None if key is None else jax.random.uniform(key, (len(jax.tree.leaves(observation)[0]), 2))
+        decision, memory = agent.decide(weights, observation, tables, memory, uniform=uniform)
+        return decision.action, memory
+
+    return _on_batches(act, rank, observation, memory)
+
+
+def _element_probabilities(agent: Agent, rank: int, weights: Any, observation: Any, tables: Any, memory: Any) -> Any:
+    return _on_batches(
+        lambda seen, kept: agent.element_probabilities(weights, seen, tables, kept), rank, observation, memory
+    )
 
 
 @dataclass(frozen=True, eq=False)
 class Policy:
-    """It runs on any env with compact observations, whatever its sizes, sites or words."""
+    """With a shipped network it runs on any env with compact observations, whatever its sizes, sites or words."""
 
     settings: Settings
     weights: Any
     step: int = 0  # env steps that it was trained for
+    own_network: Any = None
+    rank: int = 1  # of the first array of one env's observation, by which batch axes are known
 
     def __repr__(self) -> str:
         return f"Policy({self.settings.env}, {self.step:,} steps)"
 
+    @functools.cached_property
+    def agent(self) -> Agent:
+        return agent_for(self.settings, self.own_network)
+
     @property
-    def network(self) -> ActorCritic:
-        return network_for(self.settings)
+    def network(self) -> Any:
+        return self.agent.network
 
-    def act(self, observation: Observation, params: Params, key: Array | None = None) -> Array:
+    @functools.cached_property
+    def _jitted(self) -> tuple[Any, ...]:
+        return tuple(jax.jit(functools.partial(f, self.agent, self.rank)) for f in (_act, _element_probabilities))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_jitted"}
+
+    def act(self, observation: Any, params: Any, key: Array | None = None) -> Array:
         """The most likely action, or with `key` a sampled one. The observation may be batched."""
-        return act(self.network, self.weights, observation, params.tables, key)
+        if self.agent.has_memory:
+            raise InputError("this policy has a memory: use action, memory = policy.act_with_memory(...)")
+        return self.act_with_memory(observation, params, key)[0]
 
-    def element_probabilities(self, observation: Observation, params: Params) -> Array:
+    def act_with_memory(
+        self, observation: Any, params: Any, key: Array | None = None, memory: Any = None
+    ) -> tuple[Array, Any]:
+        """The action, and the memory to pass at the next step. An episode starts with None, or with zeros."""
+        return self._jitted[0](self.weights, observation, tables_of(params), key, memory)
+
+    def element_probabilities(self, observation: Observation, params: Params, memory: Any = None) -> Array:
         """[..., E]: how likely the policy is to act on each element."""
-        return _element_probabilities(self.network, self.weights, observation, params.tables)
+        return self._jitted[1](self.weights, observation, params.tables, memory)
 
-    def make_env(self, env_id: str | None = None, **options: Any) -> tuple[WebEnv, Params]:
+    def for_one_episode(self, params: Any) -> Callable[..., Array]:
+        """A greedy function of each observation in turn, which keeps the memory."""
+        memory = None
+
+        def act(observation: Any, *_: Any) -> Array:
+            nonlocal memory
+            action, memory = self.act_with_memory(observation, params, None, memory)
+            return action
+
+        return act
+
+    def make_env(self, env_id: str | None = None, **options: Any) -> tuple[Env, Params]:
         """The env that it was trained on, with held-out tasks unless `options` say otherwise."""
+        if env_id is None and self.settings.env not in ENV_IDS:
+            raise InputError(f"the policy was trained on {self.settings.own['env']}, which only you can make")
         env_id, trained = env_id or self.settings.env, self.settings.env_options()
         if env_id != self.settings.env:
             trained = {name: trained[name] for name in ("elements", "use_conceptual") if name in trained}
@@ -72,20 +119,27 @@ class Policy:
             del trained["designs"]
         return make(env_id, **trained | {name: value for name, value in options.items() if value is not None})
 
-    def rollout(self, env: WebEnv | None = None, params: Params | None = None, seed: int = 0, **start: Any) -> Episode:
+    def rollout(self, env: Any = None, params: Params | None = None, seed: int = 0, **start: Any) -> Episode:
         """One greedy episode. `start` is as for `reset_to`."""
         env = env or self.make_env()[0]
         chosen = env.default_params if params is None else params
-        return record_episode(env, chosen, lambda observation, _: self.act(observation, chosen), seed, **start)
+        return record_episode(env, chosen, self.for_one_episode(chosen), seed, **start)
 
 
-def load_policy(run: str | os.PathLike[str], seed: int | None = None) -> Policy:
-    """The policy of a run's newest intact checkpoint. Of several seeds it is the first, or else `seed`."""
-    if not Path(run).is_dir():
+def load_policy(run: str | os.PathLike[str], seed: int | None = None, network: Any = None) -> Policy:
+    """The policy of a run's newest intact checkpoint. Of several seeds it is the first, or else `seed`.
+
+    A run stores only the name of a network of your own, so pass the same one as `network`.
+    """
+    if not (folder := run_path(run)).is_dir():
         raise InputError(f"{run}: is not a run's folder")
-    weights, meta = Checkpoints(Path(run)).weights()
+    weights, meta = Checkpoints(folder).weights()
     settings = make_settings(meta["settings"])
+    if (stored := settings.own.get("network")) != (network and name_of(network)):
+        advice = "pass it as network=" if stored else "leave out network="
+        raise InputError(f"{run}: was trained with the network {stored or settings.network}; {advice}")
     index = 0 if seed is None else seed - settings.seed
     if not 0 <= index < settings.seeds:
         raise InputError(f"{run}: has the seeds {settings.seed} to {settings.seed + settings.seeds - 1}, not {seed}")
-    return Policy(settings, jax.tree.map(lambda stacked: jax.numpy.asarray(stacked[index]), weights), meta["step"])
+    weights = jax.tree.map(lambda stacked: jnp.asarray(stacked[index]), weights)
+    return Policy(settings, weights, meta["step"], network, meta.get("rank", 1))

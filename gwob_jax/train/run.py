@@ -12,27 +12,36 @@ from typing import Any
 
 import jax
 import numpy as np
-from jax.experimental import multihost_utils
+from jax import Array
 
-from gwob_jax.compiler.levels import check_levels_fit
-from gwob_jax.env.environment import WebEnv
-from gwob_jax.env.factory import make_env
-from gwob_jax.errors import InputError, RunError
+from gwob_jax.core.env import Env
+from gwob_jax.core.state import State
+from gwob_jax.core.wrapper import Wrapper
+from gwob_jax.dom.world import PageWorld
+from gwob_jax.errors import InputError, RunError, warn
+from gwob_jax.files.paths import run_path
 from gwob_jax.ids import FORMS
+from gwob_jax.registry import make_env
 from gwob_jax.render.plots import plot_learning_curve
 from gwob_jax.train.checkpoints import Checkpoints
+from gwob_jax.train.cluster import wait_for_peers
 from gwob_jax.train.devices import ShardedPPO
 from gwob_jax.train.evaluation import evaluate
 from gwob_jax.train.folder import RunFolder, default_folder
+from gwob_jax.train.lease import Lease
 from gwob_jax.train.loggers import Progress, TensorBoard
+from gwob_jax.train.losses import Metrics
+from gwob_jax.train.parts import Parts, fingerprint_of_parts, settings_for
 from gwob_jax.train.policy import Policy
-from gwob_jax.train.ppo import Metrics, TrainState
-from gwob_jax.train.settings import Settings, make_settings, resumed_settings
+from gwob_jax.train.ppo import TrainState
+from gwob_jax.train.resuming import resume_from
+from gwob_jax.train.settings import make_settings, resumed_settings
 
 Callback = Callable[[Mapping[str, Any]], None]
 
 _TEST_EPISODES = 200
-_LOSSES = ("policy_loss", "value_loss", "entropy", "approx_kl", "weight_norm")
+_FEW_UPDATES = 10
+_LOSSES = ("policy_loss", "value_loss", "entropy", "approx_kl", "weight_norm", "extra_loss")
 _SIZE_OPTIONS = ("designs", "difficulty", "max_elements", "max_fields", "max_decoys")
 
 
@@ -58,44 +67,75 @@ def train_policy(
     callback: Callback | None = None,
     progress: bool = True,
     pictures: bool = True,
+    env: Any = None,
+    params: Any = None,
+    network: Any = None,
+    optimizer: Any = None,
+    extra_loss: Callable[..., Array] | None = None,
+    generator: Any = None,
+    mutator: Callable[[Array, Any], Any] | None = None,
     **settings: Any,
 ) -> Run:
-    """Train PPO on every device, and leave the run in the folder `out`.
+    """Train on every device, and leave the run in the folder `out`. SIGTERM and Ctrl-C save and then return.
 
-    `settings` are those of `gwob train --help`, with underscores. `callback` gets each line of
-    metrics.jsonl as a dict, with `steps_per_second` added. SIGTERM and Ctrl-C save and then return.
+    `settings` are those of `gwob train --help`, with underscores. `callback` gets each line of metrics.jsonl as a
+    dict, with `steps_per_second` added. To resume, pass again whichever of these you gave as objects:
+
+    env: an id, or any env that follows the protocol, with its `params`.
+    network: a shipped one's name, or a Flax module.
+    optimizer: optax's, in place of clipping, Adam and the falling learning rate.
+    extra_loss: `extra_loss(weights, batch, decision, params)`, a scalar that is added to the loss.
+    generator, mutator: `generator(key)` and `mutator(key, level)` each give a level.
     """
+    given = {"env": env, "params": params, "network": network, "optimizer": optimizer, "extra_loss": extra_loss}
+    given |= {"generator": generator, "mutator": mutator}
+    own = {name: part for name, part in given.items() if part is not None and not isinstance(part, str)}
+    settings |= {name: part for name, part in given.items() if isinstance(part, str)}
+    if missing := sorted(settings.pop("own", {}).keys() - own.keys()):
+        raise InputError(f"these settings are of a run with its own {missing[0]}; pass that to train_policy")
+    settings |= settings_for(own)
     if out is None and (resume or jax.process_count() > 1):
         raise InputError("name the run's folder with --out, to resume it or to share it between hosts")
-    folder = RunFolder(Path(out).expanduser() if out else default_folder(make_settings(settings).env))
+    folder = RunFolder(run_path(out) if out else default_folder(make_settings(settings).env))
     folder.refuse_if_taken(resume)
-    saved = folder.saved_settings()
-    chosen = resumed_settings(saved, settings) if saved else make_settings(settings)
-    env = make_env(chosen.env, **chosen.env_options())
-    if chosen.curriculum != "bank":
-        check_levels_fit(env.config)
-    learner = ShardedPPO(chosen, env)
+    if saved := folder.saved_settings():
+        chosen = resumed_settings(saved, settings)
+    else:
+        is_bank = generator is not None and settings.get("curriculum", "bank") == "bank"
+        chosen = make_settings(settings | ({"curriculum": "random"} if is_bank else {}))
+    if chosen.updates < _FEW_UPDATES:
+        warn(f"{chosen.steps:,} steps are only {chosen.updates} updates, which is few; raise steps or lower num_envs")
+    learner = ShardedPPO(chosen, Parts.of(chosen, **own))
+    learner.abstract_state()  # parts that do not fit show here, before the folder is touched
 
     with contextlib.ExitStack() as stack:
-        callbacks: list[Callback] = []
-        multihost_utils.sync_global_devices("looked at the folder")
-        if jax.process_index() == 0:
-            if chosen.tensorboard:
-                callbacks.append(stack.enter_context(contextlib.closing(TensorBoard(folder.path / "tensorboard"))))
-            stack.enter_context(folder.claimed(chosen, resume))
-            callbacks += [Progress(chosen.steps, chosen.seed)] * progress + [callback] * bool(callback)  # type: ignore[list-item]
+        loop = _Loop(learner, folder)
+        wait_for_peers("looked at the folder")
+        if loop.is_writer:
+            loop.claim(stack, resume)
+            loop.callbacks += [Progress(chosen.steps, chosen.seed)] * progress + [callback] * bool(callback)  # type: ignore[list-item]
             if progress:
                 print(
                     f"Training {chosen.env} on {learner.mesh.size} {jax.default_backend()} device(s) in {folder.path}"
                 )
-        run = _Loop(learner, env, folder, callbacks).run(stack.enter_context(_caught_signals()))
-        if pictures and jax.process_index() == 0 and run.stopped_by is None:
-            with folder.writing():
-                plot_learning_curve(
-                    folder.read_metrics(), chosen.updates, chosen.env, folder.path / "learning_curve.png"
-                )
-                run.policy.rollout(env, seed=chosen.seed).save_gif(folder.path / "episode.gif")
+        wait_for_peers("claimed the folder")
+        run = loop.run(stack.enter_context(_caught_signals()))
+        if pictures and loop.is_writer and run.stopped_by is None:
+            _draw_pictures(run.policy, learner.parts, folder)
+    wait_for_peers("finished")
     return run
+
+
+def _draw_pictures(policy: Policy, parts: Parts, folder: RunFolder) -> None:
+    settings, env = policy.settings, parts.env
+    with folder.writing():
+        with (folder.path / "learning_curve.png").open("wb") as file:
+            plot_learning_curve(folder.read_metrics(), settings.updates, settings.env, file)
+        if isinstance(env, Env | Wrapper) and isinstance(getattr(env, "world", None), PageWorld):
+            episode = policy.rollout(env, parts.params, seed=settings.seed)
+            if isinstance(episode.states[0], State) and env.world.can_draw(episode.states[0], parts.params):
+                with (folder.path / "episode.gif").open("wb") as file:
+                    episode.save_gif(file)
 
 
 @contextlib.contextmanager
@@ -119,59 +159,80 @@ def _caught_signals() -> Iterator[list[int]]:
 
 
 class _Loop:
-    def __init__(self, learner: ShardedPPO, env: WebEnv, folder: RunFolder, callbacks: list[Callback]) -> None:
-        self.learner, self.env, self.folder, self.callbacks = learner, env, folder, callbacks
-        self.settings: Settings = learner.settings
-        self.checkpoints = Checkpoints(folder.path)
+    def __init__(self, learner: ShardedPPO, folder: RunFolder) -> None:
+        self.learner, self.folder, self.settings = learner, folder, learner.settings
+        self.callbacks: list[Callback] = []
+        self.checkpoints, self.lease = Checkpoints(folder.path), Lease(folder.path)
+        self.fingerprint = fingerprint_of_parts(self.settings, learner.parts)
         self.is_writer = jax.process_index() == 0
         self.test_env = None
-        if self.is_writer and self.settings.env == FORMS and self.settings.eval_every:
-            options = {k: v for k, v in self.settings.env_options().items() if k not in _SIZE_OPTIONS}
-            self.test_env = make_env(FORMS, designs="code", **options)
+        is_tested = self.settings.env == FORMS and self.settings.eval_every and "env" not in self.settings.own
+        if self.is_writer and is_tested:
+            options = self.settings.env_options()
+            if "network" not in self.settings.own:  # whose weights may depend on the sizes
+                options = {name: value for name, value in options.items() if name not in _SIZE_OPTIONS}
+            with contextlib.suppress(InputError):  # the test sites do not fit those sizes
+                self.test_env = make_env(FORMS, **options | {"designs": "code", "difficulty": None})
+
+    def claim(self, stack: contextlib.ExitStack, resume: bool) -> None:
+        if self.settings.tensorboard:
+            self.callbacks.append(
+                stack.enter_context(contextlib.closing(TensorBoard(self.folder.path / "tensorboard")))
+            )
+        with self.folder.writing():
+            self.folder.path.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(self.lease)
+        self.folder.refuse_if_taken(resume)
 
     def run(self, signals: list[int]) -> Run:
         settings, step = self.settings, 0  # a Python int, so it is right past 2^31
         if self.checkpoints.paths():
-            state, meta = self.checkpoints.restore(self.learner.abstract_state(), self.env.world.fingerprint, settings)
-            step = meta["step"]
+            state, step = resume_from(self.checkpoints, self.learner, self.fingerprint)
         else:
             state = self.learner.init()
         if self.is_writer:
-            self.folder.forget_metrics_after(step)
+            self.checkpoints.remove_unfinished()
+            self.folder.save_settings(settings)
+            self.folder.set_aside_metrics_after(step)
 
         stop = False
         while step < settings.steps and not stop:
             started = time.perf_counter()
-            progress = step / (settings.updates * settings.steps_per_update)
-            state, metrics = self.learner.update(state, progress, bool(signals))
+            state, metrics = self.learner.update(state, step, bool(signals))
             step, stop = step + settings.steps_per_update, bool(metrics["stop"] > 0)
-            if not all(np.isfinite(metrics[name]).all() for name in _LOSSES):
+            if not all(np.isfinite(metrics.get(name, 0)).all() for name in _LOSSES):
                 raise RunError(
                     f"the loss turned NaN or infinite at step {step:,}; try a lower learning_rate. "
                     f"{self.checkpoints.last_good()}"
                 )
             if self.is_writer:
+                self.lease.check()
                 self._report(state, metrics, step, time.perf_counter() - started)
             if stop or self._is_due(step, settings.checkpoint_every):
-                self.checkpoints.save(state, self._meta(step))
+                self._save(state, step)
         stopped_by = (signals or [signal.SIGTERM])[0] if step < settings.steps else None
         return Run(self.folder.path, self._policies(state, step), stopped_by)
 
     def _is_due(self, step: int, every: int) -> bool:
         return step >= self.settings.steps or step // every > (step - self.settings.steps_per_update) // every
 
-    def _meta(self, step: int) -> dict[str, Any]:
-        return {
+    def _save(self, state: TrainState, step: int) -> None:
+        if self.is_writer:
+            self.folder.flush()
+        wait_for_peers("reported")  # Orbax's own barriers time out
+        meta = {
             "step": step,
             "settings": self.settings.to_json(),
-            "fingerprint": self.env.world.fingerprint,
-            "vocabulary": self.env.world.library.vocabulary.ids,
+            "fingerprint": self.fingerprint,
+            "rank": _rank(state),
         }
+        self.checkpoints.save(state, meta)
 
     def _policies(self, state: TrainState, step: int) -> tuple[Policy, ...]:
         weights = jax.device_get(state.weights)
+        network = self.learner.parts.agent.network if "network" in self.settings.own else None
         return tuple(
-            Policy(self.settings, jax.tree.map(lambda stacked, i=i: np.array(stacked[i]), weights), step)
+            Policy(self.settings, jax.tree.map(lambda x, i=i: np.array(x[i]), weights), step, network, _rank(state))
             for i in range(self.settings.seeds)
         )
 
@@ -189,10 +250,15 @@ class _Loop:
                 ("mean_length", "lengths"),
             ):
                 line[name] = float(metrics[total][i]) / ended if ended else None
-            line |= {name: float(metrics[name][i]) for name in _LOSSES}
+            line |= {name: float(metrics[name][i]) for name in _LOSSES if name in metrics}
             if policies and self.test_env:
                 line["test_success_rate"] = evaluate(policies[i], self.test_env, episodes=_TEST_EPISODES).success_rate
             # The file holds nothing of the clock, so a resumed run writes the very same lines.
             self.folder.append(line)
             for callback in self.callbacks:
                 callback(line | {"steps_per_second": settings.steps_per_update * settings.seeds / seconds})
+
+
+def _rank(state: TrainState) -> int:
+    """See Policy. The run's observations have axes for seeds and for envs."""
+    return jax.tree.leaves(state.actors.observations)[0].ndim - 2

@@ -1,10 +1,10 @@
-"""What a training run is asked to do. The command line's flags are made from this, so it imports no JAX."""
+"""What a training run is asked to do. Flags and config files are made from this, so it imports no JAX."""
 
-import dataclasses
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
+
+import pydantic
 
 from gwob_jax import limits
 from gwob_jax.errors import InputError, brief, unknown
@@ -12,6 +12,9 @@ from gwob_jax.files.values import as_bool, as_float, as_int, as_name, fields_of
 from gwob_jax.ids import CHECKOUT, ENV_IDS, FORMS, SHOP, SHOP_GAMMA
 
 CURRICULA = ("bank", "random", "replay")
+NETWORKS = ("pointer", "recurrent", "transformer")
+SOURCES = ("designs", "catalog", "shop")
+_CHOICES = {"env": ENV_IDS, "network": NETWORKS, "curriculum": CURRICULA, "imitation": ("none", "bc", "dagger")}
 # Reading a product's tabs pays off late, and a policy that stops exploring settles for the first result.
 _SHOPPING = {"gamma": SHOP_GAMMA, "gae_lambda": 0.93, "entropy_weight": 0.2, "row_entropy_weight": 0.01}
 BY_ENV: dict[str, dict[str, Any]] = {
@@ -21,112 +24,8 @@ BY_ENV: dict[str, dict[str, Any]] = {
 }
 
 
-def _setting(default: Any, help: str, low: float | None = None, high: float | None = None, **more: Any) -> Any:
-    return dataclasses.field(default=default, metadata={"help": help, "low": low, "high": high, **more})
-
-
-def _env_option(help: str, kind: type, low: float | None = None) -> Any:
-    return _setting(None, help, low, env=True, kind=kind)
-
-
-@dataclass(frozen=True)
-class Settings:
-    env: str = _setting(FORMS, "the env", choices=ENV_IDS)
-    steps: int = _setting(0, "env steps for each seed", 1, may_change=True)
-    seed: int = _setting(0, "the first seed", 0, 2**31 - 1)
-    seeds: int = _setting(1, "how many seeds train at once", 1, 1024)
-
-    designs: Any = _env_option("a design file or a bundled name", str)
-    difficulty: int | None = _env_option("1, 2 or 3", int, 1)
-    catalog: Any = _env_option("a catalogue file", str)
-    shop: Any = _env_option("a shop design file", str)
-    human_goals: bool | None = _env_option("use WebShop's human goals", bool)
-    elements: str | None = _env_option("actionable or all", str)
-    use_conceptual: bool | None = _env_option("act with the element alone", bool)
-    a2perf_quirks: bool | None = _env_option("reproduce the original's defects", bool)
-    step_limit: int | None = _env_option("steps in an episode", int, 1)
-    max_elements: int | None = _env_option("elements on a page", int, 1)
-    max_fields: int | None = _env_option("fields in a profile", int, 1)
-    max_decoys: int | None = _env_option("decoys on a page", int, 1)
-    max_requirements: int | None = _env_option("requirements in a goal", int, 1)
-    shaping_weight: float | None = _env_option("0 gives the sparse task", float)
-    timestep_penalty: float | None = _env_option("paid on every step", float)
-    cyclic_action_penalty: float | None = _env_option("paid when the page does not change", float)
-
-    num_envs: int = _setting(256, "envs over all devices", 1, limits.ENVS)
-    rollout_steps: int = _setting(32, "steps of each env in an update", 1, 4096)
-    minibatches: int = _setting(8, "gradient steps in an epoch; it must divide rollout_steps", 1)
-    epochs: int = _setting(1, "passes over a rollout", 1, 100)
-    learning_rate: float = _setting(3e-3, "Adam's first rate; it falls to zero", 0)
-    gamma: float = _setting(0.97, "the discount", 0, 1)
-    gae_lambda: float = _setting(0.8, "GAE's lambda", 0, 1)
-    clip: float = _setting(0.2, "PPO's clipping range", 0)
-    entropy_weight: float = _setting(0.02, "the first bonus for the choice of element; it falls to zero", 0)
-    row_entropy_weight: float = _setting(0.02, "the same for the choice of row", 0)
-    value_weight: float = _setting(0.5, "of the critic's loss", 0)
-    max_grad_norm: float = _setting(0.5, "gradients are clipped to this norm", 0)
-    width: int = _setting(32, "of the network", 1, 4096)
-    read_text: bool = _setting(False, "also embed the words of values and product text")
-    bfloat16: bool = _setting(False, "compute the policy in bfloat16")
-
-    curriculum: str = _setting("bank", "where Forms-v0 gets its sites", choices=CURRICULA)
-    buffer_size: int = _setting(1024, "levels kept for replay, over all devices", 1, 2**20)
-    replay_share: float = _setting(0.4, "of episodes that replay a kept level", 0, 1)
-    mutation_share: float = _setting(0.3, "of episodes that play a mutation of a kept level", 0, 1)
-
-    checkpoint_every: int = _setting(1_000_000, "steps between checkpoints", 1, may_change=True)
-    eval_every: int = _setting(500_000, "steps between runs on the test sites; 0 for none", 0, may_change=True)
-    tensorboard: bool = _setting(False, "also write TensorBoard events", may_change=True)
-
-    @property
-    def steps_per_update(self) -> int:
-        return self.num_envs * self.rollout_steps
-
-    @property
-    def updates(self) -> int:
-        return -(-self.steps // self.steps_per_update)
-
-    def env_options(self) -> dict[str, Any]:
-        """For `make`: the env that the run trains on."""
-        names = (field.name for field in dataclasses.fields(self) if field.metadata.get("env"))
-        options = {name: getattr(self, name) for name in names if getattr(self, name) is not None}
-        return options if self.env == FORMS else options | {"split": "train", "shaping_gamma": self.gamma}
-
-    def to_json(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
-
-
-FIELDS = {field.name: field for field in dataclasses.fields(Settings)}
-
-
-def kind_of(name: str) -> type:
-    return FIELDS[name].metadata.get("kind") or type(FIELDS[name].default)
-
-
-def clean_settings(given: Mapping[str, Any], folder: os.PathLike[str] | None = None) -> dict[str, Any]:
-    """The settings that were given, each checked and of its right type. Files are looked for in `folder` first."""
-    values = fields_of(given, allowed=FIELDS)
-    for name in ("designs", "catalog", "shop") if folder else ():
-        if isinstance(values.get(name), str) and os.path.isfile(beside := os.path.join(folder or "", values[name])):
-            values[name] = beside
-    return {name: _clean(name, value) for name, value in values.items()}
-
-
-def _clean(name: str, value: Any) -> Any:
-    kind, about = kind_of(name), FIELDS[name].metadata
-    if choices := about.get("choices"):
-        by_name = {as_name(choice): choice for choice in choices}
-        if as_name(str(value)) not in by_name:
-            raise unknown(name, value, choices)
-        return by_name[as_name(str(value))]
-    if kind is str:
-        return _source(value)
-    value = {int: as_int, float: as_float, bool: as_bool}[kind](value, name)
-    if about["low"] is not None and value < about["low"]:
-        raise InputError(f"{name} must be at least {about['low']}, got {brief(value)}")
-    if about["high"] is not None and value > about["high"]:
-        raise InputError(f"{name}: {brief(value)} is past the limit of {about['high']:,}")
-    return value
+# However large an update is, the defaults keep a third of the usual number, and these many between the others.
+_USUAL_UPDATE, _UPDATES_BETWEEN = 256 * 32, {"checkpoint_every": 20, "eval_every": 10}
 
 
 def _source(value: Any) -> Any:
@@ -145,26 +44,178 @@ def _source(value: Any) -> Any:
     raise InputError(f"a run's settings are saved as JSON, which cannot hold a {type(value).__name__}; give a file")
 
 
+Whole = Annotated[int, pydantic.BeforeValidator(lambda value, about: as_int(value, about.field_name))]
+Number = Annotated[float, pydantic.BeforeValidator(lambda value, about: as_float(value, about.field_name))]
+Switch = Annotated[bool, pydantic.BeforeValidator(lambda value, about: as_bool(value, about.field_name))]
+Source = Annotated[Any, pydantic.BeforeValidator(_source)]
+
+
+def _setting(default: Any, help: str, low: float | None = None, high: float | None = None, **marks: Any) -> Any:
+    return pydantic.Field(default, description=help, ge=low, le=high, json_schema_extra=marks)
+
+
+def _env_option(help: str, low: float | None = None) -> Any:
+    return _setting(None, help, low, env=True)
+
+
+class Settings(pydantic.BaseModel, frozen=True):
+    env: str = _setting(FORMS, f"the env: {', '.join(ENV_IDS)}")
+    steps: Whole = _setting(0, "env steps for each seed", 1, may_change=True)
+    seed: Whole = _setting(0, "the first seed", 0, 2**31 - 1)
+    seeds: Whole = _setting(1, "how many seeds train at once", 1, 1024)
+
+    designs: Source = _env_option("a design file or a bundled name")
+    difficulty: Whole | None = _env_option("1, 2 or 3", 1)
+    catalog: Source = _env_option("a catalogue file")
+    shop: Source = _env_option("a shop design file")
+    encoding: str | None = _env_option("of those files, if they are not Unicode")
+    human_goals: Switch | None = _env_option("use WebShop's human goals")
+    elements: str | None = _env_option("actionable or all")
+    use_conceptual: Switch | None = _env_option("act with the element alone")
+    a2perf_quirks: Switch | None = _env_option("reproduce the original's defects")
+    step_limit: Whole | None = _env_option("steps in an episode", 1)
+    max_elements: Whole | None = _env_option("elements on a page", 1)
+    max_fields: Whole | None = _env_option("fields in a profile", 1)
+    max_decoys: Whole | None = _env_option("decoys on a page", 1)
+    max_requirements: Whole | None = _env_option("requirements in a goal", 1)
+    shaping_weight: Number | None = _env_option("0 gives the sparse task")
+    timestep_penalty: Number | None = _env_option("paid on every step")
+    cyclic_action_penalty: Number | None = _env_option("paid when the page does not change")
+
+    num_envs: Whole = _setting(256, "envs over all devices", 1, limits.ENVS)
+    rollout_steps: Whole = _setting(32, "steps of each env in an update", 1, 4096)
+    minibatches: Whole = _setting(
+        8, "gradient steps in an epoch; it divides rollout_steps, or with a memory num_envs", 1
+    )
+    epochs: Whole = _setting(1, "passes over a rollout", 1, 100)
+    learning_rate: Number = _setting(3e-3, "Adam's first rate; it falls to zero", 0)
+    gamma: Number = _setting(0.97, "the discount", 0, 1)
+    gae_lambda: Number = _setting(0.8, "GAE's lambda", 0, 1)
+    clip: Number = _setting(0.2, "PPO's clipping range", 0)
+    entropy_weight: Number = _setting(0.02, "the first bonus for the choice of element; it falls to zero", 0)
+    row_entropy_weight: Number = _setting(0.02, "the same for the choice of row", 0)
+    value_weight: Number = _setting(0.5, "of the critic's loss", 0)
+    max_grad_norm: Number = _setting(0.5, "gradients are clipped to this norm", 0)
+    network: str = _setting("pointer", f"the network: {', '.join(NETWORKS)}")
+    width: Whole = _setting(32, "of the network", 1, 4096)
+    read_text: Switch = _setting(False, "also embed the words of values and product text")
+    bfloat16: Switch = _setting(False, "compute the policy in bfloat16")
+
+    imitation: str = _setting("none", "learn from the expert first: none, bc (behaviour cloning) or dagger")
+    imitation_steps: Whole | None = _setting(None, "of the steps, how many imitate before PPO (default: all)", 1)
+
+    curriculum: str = _setting("bank", f"where Forms-v0 gets its sites: {', '.join(CURRICULA)}")
+    buffer_size: Whole = _setting(1024, "levels kept for replay, over all devices", 1, 2**20)
+    replay_share: Number = _setting(0.4, "of episodes that replay a kept level", 0, 1)
+    mutation_share: Number = _setting(0.3, "of episodes that play a mutation of a kept level", 0, 1)
+
+    checkpoint_every: Whole = _setting(1_000_000, "steps between checkpoints", 1, may_change=True)
+    eval_every: Whole = _setting(500_000, "steps between runs on the test sites; 0 for none", 0, may_change=True)
+    tensorboard: Switch = _setting(False, "also write TensorBoard events", may_change=True)
+
+    own: dict[str, str] = _setting({}, "the names of the parts that the caller passed as objects")
+
+    @property
+    def steps_per_update(self) -> int:
+        return self.num_envs * self.rollout_steps
+
+    @property
+    def updates(self) -> int:
+        return -(-self.steps // self.steps_per_update)
+
+    def phase_at(self, step: int) -> tuple[bool, float]:
+        """Whether the update that starts there imitates, and how far through that phase it is, from 0 to 1."""
+        wanted = 0 if self.imitation == "none" else self.imitation_steps or self.steps
+        update, imitating = step // self.steps_per_update, min(-(-wanted // self.steps_per_update), self.updates)
+        if update < imitating:
+            return True, update / imitating
+        return False, (update - imitating) / (self.updates - imitating)
+
+    def given_env_options(self) -> dict[str, Any]:
+        return {name: value for name, value in self if value is not None and _is_marked(name, "env")}
+
+    def env_options(self) -> dict[str, Any]:
+        """For `make`: the env that the run trains on."""
+        return self.given_env_options() | ({} if self.env == FORMS else {"split": "train", "shaping_gamma": self.gamma})
+
+    def to_json(self) -> dict[str, Any]:
+        return self.model_dump()
+
+
+FIELDS = Settings.model_fields
+
+
+def _is_marked(name: str, mark: str) -> bool:
+    return mark in FIELDS[name].json_schema_extra  # type: ignore[operator]
+
+
+def is_switch(name: str) -> bool:
+    return FIELDS[name].annotation in (bool, Switch | None)
+
+
+def clean_settings(given: Mapping[str, Any], folder: os.PathLike[str] | None = None) -> dict[str, Any]:
+    """The settings that were given, each checked and of its right type. Files are looked for in `folder` first."""
+    values = fields_of(given, allowed=FIELDS)
+    for name in SOURCES if folder else ():
+        if isinstance(values.get(name), str) and os.path.isfile(beside := os.path.join(folder or "", values[name])):
+            values[name] = beside
+    try:
+        values = Settings(**values).model_dump(include=set(values))
+    except pydantic.ValidationError as invalid:
+        raise _explained(invalid.errors()[0]) from None
+    for name in (values.keys() & _CHOICES) - values.get("own", {}).keys():
+        by_name = {as_name(choice): choice for choice in _CHOICES[name]}
+        if as_name(values[name]) not in by_name:
+            raise unknown(name, values[name], _CHOICES[name])
+        values[name] = by_name[as_name(values[name])]
+    return values
+
+
+def _explained(error: Any) -> InputError:
+    name, value, about = error["loc"][0], brief(error["input"]), error.get("ctx", {})
+    if "ge" in about:
+        return InputError(f"{name} must be at least {about['ge']:g}, got {value}")
+    if "le" in about:
+        return InputError(f"{name}: {value} is past the limit of {int(about['le']):,}")
+    return InputError(about.get("error") or f"{name}: {error['msg'].lower()}, got {value}")
+
+
 def make_settings(given: Mapping[str, Any]) -> Settings:
     values = clean_settings(given)
-    settings = Settings(**BY_ENV[values.get("env", FORMS)] | values)
-    if settings.rollout_steps % settings.minibatches:
-        raise InputError(f"minibatches ({settings.minibatches}) must divide rollout_steps ({settings.rollout_steps})")
+    usual = Settings(**BY_ENV.get(values.get("env", FORMS), BY_ENV[FORMS]) | values)
+    least = {name: count * usual.steps_per_update for name, count in _UPDATES_BETWEEN.items()}
+    least["steps"] = usual.steps // _USUAL_UPDATE // 3 * usual.steps_per_update
+    settings = usual.model_copy(update={name: max(getattr(usual, name), least[name]) for name in least.keys() - values})
     limits.check("steps in one update", settings.steps_per_update * settings.seeds, limits.UPDATE_STEPS)
     limits.check("updates", settings.updates, 2**31 - 1)
+    if settings.rollout_steps % settings.minibatches and settings.network in ("pointer", "transformer"):
+        raise InputError(f"minibatches ({settings.minibatches}) must divide rollout_steps ({settings.rollout_steps})")
     if settings.replay_share + settings.mutation_share > 1:
         raise InputError("replay_share and mutation_share must add up to at most 1")
-    if settings.curriculum != "bank" and (settings.env != FORMS or settings.designs or settings.difficulty):
+    if settings.imitation_steps and (settings.imitation == "none" or settings.imitation_steps > settings.steps):
+        raise InputError(
+            f"imitation_steps needs imitation to be bc or dagger, and is part of the {settings.steps:,} steps"
+        )
+    if "env" in settings.own and (options := settings.given_env_options().keys() - {"use_conceptual"}):
+        raise InputError(f"{min(options)} is an option of make, and the env is made already")
+    has_sites = (settings.env != FORMS and "env" not in settings.own) or settings.designs or settings.difficulty
+    if settings.curriculum != "bank" and has_sites:
         raise InputError(f"the curriculum {settings.curriculum!r} makes its own sites for {FORMS}; give no others")
     return settings
 
 
 def resumed_settings(saved: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:
-    """The saved settings, with only those changed that do not alter what is being learned."""
-    changes = clean_settings(given)
-    before = make_settings(saved).to_json()
+    """The saved settings, with only those changed that do not alter what is being learned.
+
+    A file may have moved: the checkpoint knows it by its content.
+    """
+    before, changes = make_settings(saved).to_json(), clean_settings(given)
+    for part in sorted(before["own"] | (own := changes.get("own", before["own"]))):
+        if own.get(part) != (name := before["own"].get(part)):
+            how = f"with the {part} {name}; pass the same to train_policy" if name else f"with no {part} of yours"
+            raise InputError(f"cannot resume: the run was started {how}")
     for name, value in changes.items():
-        if value != before[name] and not FIELDS[name].metadata.get("may_change"):
+        if value != before[name] and not _is_marked(name, "may_change") and name not in (*SOURCES, "encoding"):
             raise InputError(
                 f"cannot resume with {name} = {brief(value)}: the run was started with {brief(before[name])}"
             )

@@ -1,1 +1,0 @@
-"""Other interfaces to the one JAX step. Adapters translate, and hold no rules."""

@@ -1,0 +1,1 @@
+"""Checkout-v0: the shop, and then a form."""

@@ -1,0 +1,1 @@
+"""A2Perf's WebNavigationEnv."""

@@ -1,0 +1,1 @@
+"""Real pages in Chromium."""

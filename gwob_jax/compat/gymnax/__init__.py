@@ -1,0 +1,1 @@
+"""gymnax's env class, and wrappers for learners written against it."""

@@ -1,0 +1,1 @@
+"""Stepping from Python: what the stateful interfaces share."""

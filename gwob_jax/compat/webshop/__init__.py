@@ -1,0 +1,1 @@
+"""WebShop's text protocol, for shops and forms."""

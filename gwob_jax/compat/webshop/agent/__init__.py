@@ -1,0 +1,1 @@
+"""The verifier as a text agent, and its demonstrations."""

@@ -1,0 +1,168 @@
+"""Many text sessions over one catalogue, stepped in one jitted call."""
+
+import functools
+import inspect
+from collections.abc import Sequence
+from operator import itemgetter
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+from gwob_jax import limits
+from gwob_jax.compat.host.calls import key_from, on_the_cpu
+from gwob_jax.compat.host.packing import Packed
+from gwob_jax.compat.webshop.protocol import TextProtocol
+from gwob_jax.compat.webshop.server import Server
+from gwob_jax.compat.webshop.session import Move, Session, Sight
+from gwob_jax.core.arrays import select
+from gwob_jax.core.family import Family
+from gwob_jax.core.state import Origin, Params, State
+from gwob_jax.core.transition import advance, begin
+from gwob_jax.errors import InputError, brief, refuse_unknown_arguments
+from gwob_jax.shop.rules import Search
+
+
+@functools.partial(jax.jit, static_argnums=0)
+def _reset(family: Family, key: Array, tasks: Packed, states: Packed | None, chosen: Array, params: Params) -> Any:
+    def reset(key: Array, task: Packed, before: Packed | None, chosen: Array) -> Any:
+        fresh = begin(family, key, params, goal=task.unpack())
+        state = fresh if before is None else select(chosen, fresh, before.unpack())
+        return _packed(family, state, jnp.float32(0), params)
+
+    return jax.vmap(reset)(jax.random.split(key, len(chosen)), tasks, states, chosen)
+
+
+@functools.partial(jax.jit, static_argnums=0)
+def _step(family: Family, states: Packed, moves: Packed, params: Params) -> Any:
+    def step(before: Packed, action: Array, search: Search) -> Any:
+        state, moved = before.unpack(), search.happens | (action >= 0)
+        after, reward, *_ = advance(family, None, state, action, params, search=search)
+        return _packed(family, select(moved, after, state), reward * moved, params)
+
+    return jax.vmap(step)(states, *moves.unpack())
+
+
+def _packed(family: Family, state: State, reward: Array, params: Params) -> tuple[Packed, Packed]:
+    return Packed.of(state), Packed.of(Sight.of(state, family.verdicts(state.scene, params).verdict, reward))
+
+
+def _packed_moves(moves: Sequence[Move], max_results: int) -> Packed:
+    actions, happens = np.array([move.action for move in moves], np.int32), np.zeros(len(moves), bool)
+    found = np.zeros((len(moves), max_results), np.int32)
+    for i, move in enumerate(moves):
+        if move.results is not None:
+            happens[i], found[i] = True, move.results
+    return Packed.of((actions, Search(happens, found)))
+
+
+_FOR_PROTOCOL = list(inspect.signature(TextProtocol).parameters)[2:]
+_FOR_SERVER = list(inspect.signature(Server).parameters)[1:]
+
+
+class BatchedTextEnv:
+    """`num_sessions` WebAgentTextEnvs in one. Each run of `group_size` sessions gets the same goal.
+
+    The other arguments are WebAgentTextEnv's. A session that is done stays done until it is reset.
+    """
+
+    def __init__(
+        self,
+        num_sessions: int,
+        observation_mode: str = "text",
+        file_path: Any = None,
+        group_size: int = 1,
+        server: Server | None = None,
+        **options: Any,
+    ) -> None:
+        if num_sessions < 1 or group_size < 1 or num_sessions % group_size:
+            raise InputError(
+                f"num_sessions ({num_sessions}) must be a multiple of group_size ({group_size}), from 1 up"
+            )
+        limits.check("sessions", num_sessions, limits.ENVS)
+        self.num_sessions, self.group_size = num_sessions, group_size
+        refuse_unknown_arguments(options, [*_FOR_PROTOCOL, *_FOR_SERVER])
+        own = {name: options.pop(name) for name in _FOR_PROTOCOL if name in options}
+        if not isinstance(server, Server | None):
+            raise InputError(f"server must be another env's `server`, got {brief(server)}")
+        self.server = server or Server(file_path, **options)
+        self.protocol = TextProtocol(self.server.env_id, observation_mode, **own)
+        self.sessions: list[Session] = []
+        self._random = np.random.default_rng(options.get("seed", 0))
+        self._packed: Any = None
+        self._params: Any = None
+
+    @property
+    def states(self) -> Any:
+        """The sessions' States, stacked; None before the first reset."""
+        with on_the_cpu():
+            return self._packed and jax.device_put(self._packed.on_host()).replace(origin=Origin(self.server.world))
+
+    def _rule_params(self) -> Params:
+        self._params = self._params or jax.device_put(Params(**self.protocol.settings))
+        if (tables := self.server.rule_tables) is not self._params.tables:
+            self._params = self._params.replace(tables=tables)
+        return self._params
+
+    @on_the_cpu()
+    def reset(self, goals: Sequence[Any] | None = None, groups: Sequence[int] | None = None) -> tuple[list[str], None]:
+        """Start every group, or only `groups`, and give every session's page.
+
+        `goals` has one entry for each group that starts: an index, an instruction, a goal's dict, or None to draw one.
+        """
+        count = self.num_sessions // self.group_size
+        groups = list(range(count) if groups is None else groups)
+        goals = [None] * len(groups) if goals is None else list(goals)
+        if len(goals) != len(groups) or not set(groups) <= set(range(count)):
+            raise InputError(f"expected one goal for each of {len(groups)} groups, numbered from 0 to {count - 1}")
+        if not self.sessions and len(set(groups)) < count:
+            raise InputError("the first reset must start every group")
+        if not self.server.num_goals and any(goal is None for goal in goals):
+            raise InputError("the shop has no goal to draw; give one")
+
+        sessions: list[Any] = list(self.sessions) or [None] * self.num_sessions
+        chosen = np.zeros(self.num_sessions, bool)
+        for group, choice in zip(groups, goals, strict=True):
+            goal = self.server.goal_from(self._random.integers(self.server.num_goals) if choice is None else choice)
+            members = slice(group * self.group_size, (group + 1) * self.group_size)
+            sessions[members] = [Session(self.server, self.protocol, goal) for _ in range(self.group_size)]
+            chosen[members] = True
+        tasks = Packed.stack([self.server.task_of(session.goal) for session in sessions])
+        self._packed, sights = _reset(
+            self.server.world.family, key_from(self._random), tasks, self._packed, chosen, self._rule_params()
+        )
+        self.sessions = sessions
+        for i, sight in enumerate(sights.rows()):
+            if chosen[i]:
+                sessions[i].look(sight)
+        return [session.observation for session in sessions], None
+
+    @on_the_cpu()
+    def step(self, actions: Sequence[str]) -> tuple[list[str], list[float], list[bool], list[dict[str, Any]]]:
+        if not self.sessions:
+            raise InputError("call reset before step")
+        if isinstance(actions, str) or len(actions) != self.num_sessions:
+            raise InputError(f"expected a list of {self.num_sessions} actions")
+        moves = [session.plan(action) for session, action in zip(self.sessions, actions, strict=True)]
+        self._packed, sights = _step(
+            self.server.world.family,
+            self._packed,
+            _packed_moves(moves, self.server.design.max_results),
+            self._rule_params(),
+        )
+        self.last_moves, results, states = moves, [], None
+        for i, (session, move, sight) in enumerate(zip(self.sessions, moves, sights.rows(), strict=True)):
+            if sight.in_form:
+                states = states or self._packed.on_host()
+                session.form = self.server.world.snapshot(jax.tree.map(itemgetter(i), states))
+            results.append(session.advance(move, sight))
+        return tuple(map(list, zip(*results, strict=True)))  # type: ignore[return-value]
+
+    def get_available_actions(self) -> list[dict[str, Any]]:
+        return [session.available_actions() for session in self.sessions]
+
+    @property
+    def instruction_texts(self) -> list[str]:
+        return [session.goal.instruction for session in self.sessions]

@@ -1,0 +1,132 @@
+"""WebShop's WebAgentTextEnv, without Flask or Java."""
+
+import uuid
+from typing import Any
+
+import gymnasium
+import jax
+import numpy as np
+
+from gwob_jax.compat.webshop.batch import BatchedTextEnv
+from gwob_jax.compat.webshop.server import BASE_URL, Server
+from gwob_jax.compat.webshop.session import Session
+from gwob_jax.compat.webshop.visit import Visit
+from gwob_jax.core.state import State
+from gwob_jax.errors import InputError
+
+_IMAGE_FEATURES = 512
+
+
+class WebAgentTextEnv(gymnasium.Env):
+    """One shopping session in text. docs/migration.md has its arguments and every difference from WebShop's."""
+
+    def __init__(
+        self,
+        observation_mode: str = "html",
+        file_path: Any = None,
+        session: Any = None,
+        *,
+        server: Server | None = None,
+        session_prefix: Any = None,
+        get_image: Any = False,
+        render: Any = None,
+        **options: Any,
+    ) -> None:
+        if get_image:
+            raise InputError("get_image must be 0: products have no pictures here")
+        if isinstance(session, Server):  # WebShop's third argument
+            session, server = None, session
+        self.observation_mode, self.file_path, self.session_prefix = observation_mode, file_path, session_prefix
+        mode = "html" if observation_mode == "url" else observation_mode
+        self._batch = BatchedTextEnv(1, mode, file_path, server=server, **options)
+        self.server, self.base_url = self._batch.server, BASE_URL
+        self._first_session = session
+        self._drawn_name: str | None = None
+
+    def _started(self) -> BatchedTextEnv:
+        """WebShop starts a session when it is built. This waits until one is needed, so that JAX does too."""
+        if not self._batch.sessions:
+            self._start(self._first_session)
+        return self._batch
+
+    @property
+    def _session(self) -> Session:
+        return self._started().sessions[0]
+
+    def reset(  # type: ignore[override]
+        self, session: Any = None, instruction_text: str | None = None, goal: Any = None
+    ) -> tuple[str, None]:
+        """An int `session` picks that goal. `goal` is a goal's dict; `instruction_text` is looked up or parsed."""
+        if goal is not None and instruction_text is not None:
+            raise InputError("give goal or instruction_text, not both")
+        self._start(session, instruction_text if goal is None else goal)
+        return self.observation, None
+
+    def _start(self, session: Any, goal: Any = None) -> None:
+        sessions = self.server.user_sessions
+        name = f"{self.session_prefix or ''}{uuid.uuid4().hex[:10] if session is None else session}"
+        is_drawn = session is None
+        if isinstance(session, str):  # any string but a number names a session, which keeps the goal that it drew
+            number = session.removeprefix("fixed_")
+            session = int(number) if number.isdecimal() else sessions.get(name, {}).get("goal")
+        choices = (goal, self.server.assigned_instruction_text, session)
+        self._batch.reset([next((choice for choice in choices if choice is not None), None)])
+        self._visit = Visit(name, self._batch.sessions[0])
+        sessions.pop(self._drawn_name or "", None)  # nobody can ask for it again
+        sessions[name], self._drawn_name = self._visit.record, name if is_drawn else None
+
+    def step(self, action: str) -> tuple[str, float, bool, dict[str, Any]]:  # type: ignore[override]
+        """An invalid action changes nothing, and `info["error"]` says why."""
+        (observation,), (reward,), (done,), (info,) = self._started().step([action])
+        if (move := self._batch.last_moves[0]).moves:
+            self._visit.note(move)
+        return self.observation if self.observation_mode == "url" else observation, reward, done, info
+
+    def get_available_actions(self) -> dict[str, Any]:
+        return self._session.available_actions()
+
+    def get_instruction_text(self) -> str:
+        return self.instruction_text
+
+    def get_image(self) -> np.ndarray:
+        """Zeros, as WebShop gives for a page without a picture."""
+        return np.zeros(_IMAGE_FEATURES, np.float32)
+
+    def render(self, mode: str = "human") -> None:
+        """It draws nothing, as in WebShop. `gwob_jax.draw(env.jax_state)` gives a picture."""
+
+    @property
+    def instruction_text(self) -> str:
+        return self._session.goal.instruction
+
+    @property
+    def observation(self) -> str:
+        return self.browser.current_url if self.observation_mode == "url" else self._session.observation
+
+    @property
+    def browser(self) -> Visit:
+        self._started()
+        return self._visit
+
+    @property
+    def session(self) -> str:
+        return self.browser.session_id
+
+    @property
+    def state(self) -> dict[str, str]:
+        browser = self.browser
+        return {"url": browser.current_url, "html": browser.page_source, "instruction_text": self.instruction_text}
+
+    @property
+    def goal(self) -> dict[str, Any]:
+        return self.server.record_of(self._session.goal)
+
+    @property
+    def goals(self) -> list[dict[str, Any]]:
+        """In the order that `reset(session=i)` counts in."""
+        return self.server.goals
+
+    @property
+    def jax_state(self) -> State:
+        """The state behind the page, for `gwob_jax.draw`."""
+        return jax.tree.map(lambda x: x[0], self._started().states)

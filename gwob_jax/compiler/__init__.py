@@ -1,1 +1,0 @@
-"""Designs and catalogues to fixed-size tables."""

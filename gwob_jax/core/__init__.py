@@ -1,0 +1,1 @@
+"""What every env shares: the protocol, ending, auto-reset, requirement rows, reward and words."""

@@ -1,0 +1,102 @@
+"""Tricks for XLA's CPU backend. None changes a result, and every other backend gets the plain form."""
+
+import functools
+import itertools
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+from jax.typing import ArrayLike
+from numpy.typing import DTypeLike
+
+from gwob_jax.core.arrays import take
+
+
+def _only_on_a_cpu(trick: Callable[..., Any], plain: Callable[..., Any], *arguments: Any) -> Any:
+    return jax.lax.platform_dependent(*arguments, cpu=trick, default=plain)
+
+
+def computed_once(*scalars: Array) -> tuple[Array, ...]:
+    """The same integers or bools, behind a reduction.
+
+    The backend copies a scalar's whole derivation into every loop that uses it, and drops optimization
+    barriers before it does. It never copies a reduction.
+    """
+    return _only_on_a_cpu(lambda *scalars: tuple(map(_reduced, scalars)), lambda *scalars: scalars, *scalars)
+
+
+def _reduced(scalar: Array) -> Array:
+    return jnp.where(jnp.arange(2) == 0, scalar.astype(jnp.int32), 0).sum(dtype=jnp.int32).astype(scalar.dtype)
+
+
+def computed_together(*scalars: tuple[Array, int]) -> list[Array]:
+    """`computed_once` in one pass, for (value from 0 up, its bits) that together take at most 32 bits."""
+    values, widths = zip(*scalars, strict=True)
+    *starts, _ = itertools.accumulate(widths, initial=0)
+
+    def through_one_word(*values: Array) -> list[Array]:
+        parts = list(zip(values, starts, widths, strict=True))
+        word = _reduced(functools.reduce(operator.add, (x.astype(jnp.uint32) << start for x, start, _ in parts)))
+        return [(word >> start & (1 << bits) - 1).astype(x.dtype) for x, start, bits in parts]
+
+    return _only_on_a_cpu(through_one_word, lambda *values: list(values), *values)
+
+
+def stored(values: Array) -> Array:
+    """`computed_once` for an [n] array of integers or bools that several loops read."""
+    return _only_on_a_cpu(lambda x: jax.lax.reduce_or(jnp.pad(x[None], ((0, 1), (0, 0))), (0,)), lambda x: x, values)
+
+
+def take_fused(row: Array, index: Array) -> Array:
+    """`take` from an env's own [n] row, by [m] indices.
+
+    Under vmap the backend runs that as a flat loop of its own, with a division for each entry. The slice makes
+    it fuse the gather into the loop that uses the result.
+    """
+    return _only_on_a_cpu(lambda row, index: take(row, jnp.pad(index, (0, 1)))[:-1], take, row, index)
+
+
+def _counting(size: int) -> np.ndarray:
+    """1 to `size`, in the narrowest type. A count from 0 would turn into an iota, which is compared in 64 bits."""
+    return np.arange(1, size + 1, dtype=np.min_scalar_type(size))
+
+
+def one_hot(index: Array, size: int) -> Array:
+    """[size] bool, for an index from -1, which sets none, to size - 1."""
+    places = _counting(size)
+    return _only_on_a_cpu(
+        lambda i: i.astype(places.dtype) + 1 == places, lambda i: i == jnp.arange(size, dtype=jnp.int32), index
+    )
+
+
+def leading(count: ArrayLike, size: int) -> Array:
+    """[size] bool: the first `count`, which is at most `size`."""
+    places = _counting(size)
+    return _only_on_a_cpu(
+        lambda n: n.astype(places.dtype) >= places, lambda n: n > jnp.arange(size, dtype=jnp.int32), count
+    )
+
+
+def spread(values: Array, index: np.ndarray) -> Array:
+    """values[index] for a few values. With a gather, the backend would work out `values` again for each entry."""
+
+    def by_selects(values: Array) -> Array:
+        result = jnp.zeros(len(index), values.dtype)
+        for i in np.unique(index):
+            result = jnp.where(index == i, values[i], result)
+        return result
+
+    return _only_on_a_cpu(by_selects, lambda values: take(values, index), values)
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> Any:
+    """JAX uses an aligned array on the CPU as it is, where it would copy another out of NumPy's huge pages."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.zeros(size + 64, np.uint8)
+    start = -memory.ctypes.data % 64
+    return memory[start : start + size].view(dtype).reshape(shape)

@@ -1,0 +1,103 @@
+"""What a family of envs gives core: a few pure functions over a scene of its own."""
+
+import abc
+from collections.abc import Mapping
+from typing import Any, ClassVar, NamedTuple
+
+import jax.numpy as jnp
+from jax import Array
+from jax.typing import ArrayLike
+
+from gwob_jax.core.chance import pick_from
+from gwob_jax.core.rows import RowKind, Rows
+from gwob_jax.core.spaces import Bounds
+from gwob_jax.core.state import Observation, Outcome, Params, State
+from gwob_jax.errors import InputError
+
+
+class Events(NamedTuple):
+    """What an action did; each is [] bool."""
+
+    submitted: ArrayLike = False  # the rows are judged, and the episode ends
+    left: ArrayLike = False  # it ends as a failure
+    changed: ArrayLike = True  # if not, the step costs `cyclic_action_penalty`
+    on_page: ArrayLike = True  # it named an element that is shown
+
+
+class Family(abc.ABC):
+    """Write `num_actions`, `start`, `act`, `verdicts` and `observe`, and pass an instance to `make`.
+
+    A scene is any pytree of arrays, for one env. The family is a static argument, so it must be hashable and
+    never change: a frozen dataclass of sizes does. Data belongs in `tables`, which arrives as `params.tables`.
+    """
+
+    kinds: ClassVar[tuple[RowKind, ...]] = tuple(RowKind)  # naming only those that occur makes a step faster
+
+    @property
+    @abc.abstractmethod
+    def num_actions(self) -> int: ...
+
+    @abc.abstractmethod
+    def start(self, key: Array, params: Params) -> Any:
+        """A first scene. It should follow `params.task` and `params.level`, if the family has those."""
+
+    @abc.abstractmethod
+    def act(self, key: Array, scene: Any, action: Array, params: Params) -> tuple[Any, Events]:
+        """The next scene. `action` is [] int32, and may be any."""
+
+    @abc.abstractmethod
+    def verdicts(self, scene: Any, params: Params) -> Rows: ...
+
+    @abc.abstractmethod
+    def observe(self, scene: Any, params: Params) -> Observation:
+        """A dict of arrays. Core adds `time_step`. One named `action_mask` ([num_actions] bool) hides actions."""
+
+    def expert(self, scene: Any, params: Params) -> Array:
+        """A winning action, [] int32. Only imitation and the expert baseline need it."""
+        raise InputError(f"{type(self).__name__} has no expert")
+
+    def tables(self) -> Any:
+        """A pytree of NumPy arrays."""
+        return None
+
+    def num_tasks(self, params: Params) -> int:
+        """How many values `params.task` takes. Evaluation plays each before any twice."""
+        return 1
+
+    def action_mask(self, observation: Observation) -> Array:
+        """[..., num_actions] bool, for an observation with any batch axes."""
+        every = jnp.ones((*observation["time_step"].shape[:-1], self.num_actions), bool)
+        return observation.get("action_mask", every)
+
+    def random_action(self, key: Array, observation: Observation) -> Array:
+        return pick_from(key, self.action_mask(observation))
+
+    def bounds(self, shapes: Mapping[str, Any], tables: Any) -> dict[str, Bounds]:
+        return {name: Bounds.of(part) for name, part in shapes.items()}
+
+    # The rest serve the shipped families, and a new one can leave them alone.
+
+    def restart(self, key: Array, is_used: Array, params: Params) -> Any:
+        """`start`, for auto-reset. Under vmap an env that goes on pays for it too, but drops the scene."""
+        return self.start(key, params)
+
+    def prepare(self, scene: Any, params: Params) -> Any:
+        """Store in the scene what `observe` and the next `act` would both work out."""
+        return scene
+
+    def needs(self, scene: Any) -> Array | None:
+        """How many ids of each sort the scene relies on. `params.tables.known` must have as many."""
+        return None
+
+    def step_reward(self, before: State, events: Events, timed_out: Array, params: Params) -> Array:
+        """The base reward of a step that neither submits nor leaves."""
+        penalty = params.timestep_penalty + jnp.where(events.changed, 0.0, params.cyclic_action_penalty)
+        return jnp.where(timed_out, params.step_limit_reward, 0.0) - penalty
+
+    def is_terminated(self, outcome: Array, timed_out: Array) -> Array:
+        return outcome != Outcome.RUNNING
+
+    def observe_with_rows_of(self, scene: Any, other: Any, params: Params) -> Observation:
+        """For an ablation: this scene's page beside the other's requirements."""
+        rows = {name: part for name, part in self.observe(other, params).items() if name.startswith("row_")}
+        return self.observe(scene, params) | rows

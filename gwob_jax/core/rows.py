@@ -1,0 +1,76 @@
+"""A task is a list of requirement rows. Success is all of them, and the potential is their weighted share."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import jax.numpy as jnp
+from jax import Array
+from jax.typing import ArrayLike
+
+from gwob_jax import limits
+from gwob_jax.core.arrays import Code
+from gwob_jax.core.state import Outcome, Params
+
+MOST_ROWS = 255  # each count takes a byte of one sum
+
+
+class RowKind(Code):
+    """What a requirement row asks for."""
+
+    NONE = 0
+    FIELD = 1
+    KIND = 2
+    ATTRIBUTE = 3
+    OPTION = 4
+    PRICE = 5
+
+
+class Verdict(Code):
+    NONE = 0  # the row asks for nothing
+    MET = 1
+    FAILED = 2
+    PENDING = 3  # not selected yet, not filled yet, or no product is open
+
+
+class Rows(NamedTuple):
+    """The verifier's view of a scene. Each is [R]."""
+
+    kind: Array  # uint8 RowKind
+    verdict: Array  # uint8 Verdict
+    credited: Array  # bool: it counts toward the potential
+
+    @classmethod
+    def of(cls, met: Array, pending: ArrayLike = True, kind: ArrayLike = RowKind.FIELD) -> "Rows":
+        """An unmet row has failed unless it is `pending`. A row of kind 0 is padding."""
+        kind = jnp.broadcast_to(jnp.asarray(kind, jnp.uint8), met.shape)
+        unmet = jnp.where(pending, jnp.uint8(Verdict.PENDING), jnp.uint8(Verdict.FAILED))
+        verdict = jnp.where(met, jnp.uint8(Verdict.MET), unmet)
+        return cls(kind, jnp.where(kind != RowKind.NONE, verdict, jnp.uint8(Verdict.NONE)), met)
+
+
+# The kinds that are counted together, the setting that weighs them, and their mistake, from the least grave up.
+_CLASSES = (
+    ((RowKind.FIELD,), None, Outcome.WRONG_FIELD),
+    ((RowKind.OPTION,), "option_weight", Outcome.OPTION_MISSED),
+    ((RowKind.KIND, RowKind.ATTRIBUTE), "attribute_weight", Outcome.WRONG_ATTRIBUTE),
+    ((RowKind.PRICE,), "price_weight", Outcome.OVER_BUDGET),
+)
+
+
+def judge(rows: Rows, kinds: Collection[RowKind], params: Params) -> tuple[Array, Array]:
+    """The potential, and the Outcome that submitting now would have. `kinds` are those that the rows can have.
+
+    A product at or over budget earns no potential at all.
+    """
+    limits.check("requirement rows", len(rows.kind), MOST_ROWS)
+    ones = 1 | (rows.verdict != Verdict.MET).astype(jnp.int32) << 8 | rows.credited.astype(jnp.int32) << 16
+    earned = most = jnp.float32(0)
+    outcome = jnp.uint8(Outcome.SUCCESS)
+    for members, setting, mistake in _CLASSES:
+        if members[0] in kinds:
+            is_member = (rows.kind == members[0]) | (rows.kind == members[-1])
+            total = jnp.where(is_member, ones, 0).sum(dtype=jnp.int32)
+            weight = jnp.asarray(getattr(params, setting) if setting else 1, jnp.float32)
+            earned, most = earned + weight * (total >> 16), most + weight * (total & 0xFF)
+            outcome = jnp.where(total >> 8 & 0xFF > 0, jnp.uint8(mistake), outcome)
+    return jnp.where(outcome == Outcome.OVER_BUDGET, 0, earned) / jnp.maximum(most, 1e-9), outcome

@@ -1,0 +1,63 @@
+"""The host's side of an env: whatever is not a pure function of arrays."""
+
+import functools
+from collections.abc import Sequence
+from typing import Any, Self
+
+import jax
+import numpy as np
+
+from gwob_jax.core.family import Family
+from gwob_jax.core.state import Observation, Params, State
+from gwob_jax.errors import InputError
+
+
+class World:
+    """It builds `tables`, and keeps what is needed to read them back. It may only ever grow."""
+
+    has_grown = False  # whether some earlier `tables` lack ids that it has since given out
+
+    def __init__(self, family: Family) -> None:
+        self.family = family
+        self._placed: tuple[Any, Any] = (None, None)  # on the host, and on the device
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        """Ids never change their meaning, so copies of an env can share one world."""
+        return self
+
+    @functools.cached_property
+    def _own_tables(self) -> Any:
+        return self.family.tables()
+
+    @property
+    def host_tables(self) -> Any:
+        return self._own_tables
+
+    @property
+    def tables(self) -> Any:
+        """On the device. After growth, only the arrays that changed go there again."""
+        host, (earlier, placed) = self.host_tables, self._placed
+        if host is not earlier:
+            kept = dict(zip(map(id, jax.tree.leaves(earlier)), jax.tree.leaves(placed), strict=True))
+            with jax.ensure_compile_time_eval():
+                self._placed = host, jax.device_put(jax.tree.map(lambda x: kept.get(id(x), x), host))
+        return self._placed[1]
+
+    def checked_start(self, chosen: dict[str, Any]) -> dict[str, Any]:
+        """The arguments of `reset_to`, as the family's `start` takes them."""
+        return chosen
+
+    def can_draw(self, state: State, params: Params | None = None) -> bool:
+        return False
+
+    def draw(self, state: State, params: Params | None = None, probabilities: Any = None) -> Any:
+        raise InputError(f"{type(self.family).__name__} has no pictures")
+
+    def frames(self, states: Sequence[State], actions: Sequence[int], params: Params) -> list[Any]:
+        return [self.draw(state, params) for state in states]
+
+    def describe(self, observation: Observation) -> str:
+        return "\n".join(f"{name}: {np.asarray(part).tolist()}" for name, part in observation.items())
+
+    def describe_action(self, action: int, observation: Observation) -> str:
+        return f"action {action}"

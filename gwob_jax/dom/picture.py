@@ -1,0 +1,88 @@
+"""Any state as a picture: the page in a window, the last action, and the verifier's checklist."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from gwob_jax.core.rows import RowKind, Verdict
+from gwob_jax.core.state import Outcome
+from gwob_jax.dom.nodes import PAGE_WIDTH, WINDOW_HEIGHT
+from gwob_jax.dom.snapshot import Snapshot
+from gwob_jax.render import Box
+from gwob_jax.render.canvas import BAD, GOOD, INK, LINE, MARK, MUTED, PAPER, SHADE, Canvas
+
+_MARGIN, _BAR, _PANEL = 12, 26, 300
+_SYMBOLS = {Verdict.MET: ("✓", GOOD), Verdict.FAILED: ("✗", BAD), Verdict.PENDING: ("○", MUTED)}
+
+
+class PagePicture(NamedTuple):
+    """A family's drawing of one page."""
+
+    canvas: Canvas
+    boxes: dict[int, Box]  # by element
+    address: str
+    instruction: str = ""
+    shows_its_end: bool = False  # when no element is of interest
+
+
+def draw_window(
+    shot: Snapshot, picture: PagePicture, marked: int | None = None, probabilities: Any = None
+) -> Image.Image:
+    drawn, boxes = picture.canvas, picture.boxes
+    page = Canvas(PAGE_WIDTH, max(drawn.image.height, WINDOW_HEIGHT))
+    page.image.paste(drawn.image)
+    focus = marked
+    if probabilities is not None:
+        per_element = np.asarray(probabilities).reshape(-1, shot.config.elements).sum(axis=0)
+        _overlay(page, boxes, per_element)
+        focus = int(per_element.argmax())
+    if marked in boxes:
+        left, top, width, height = boxes[marked]
+        page.box((left - 3, top - 3, width + 6, height + 6), outline=MARK, line=3)
+
+    # Scroll to the element of interest, or else to the end of the page, where its form is.
+    hidden = page.image.height - WINDOW_HEIGHT
+    wanted = boxes[focus][1] - WINDOW_HEIGHT / 2 if focus in boxes else hidden * picture.shows_its_end
+    scroll = int(min(max(wanted, 0), hidden))
+
+    canvas = Canvas(PAGE_WIDTH + _PANEL + 3 * _MARGIN, WINDOW_HEIGHT + _BAR + 2 * _MARGIN, SHADE)
+    canvas.box((_MARGIN - 1, _MARGIN, PAGE_WIDTH + 1, WINDOW_HEIGHT + _BAR), "#dee2e6", LINE)
+    canvas.text(f"● ● ●   {picture.address}", (2 * _MARGIN, _MARGIN, PAGE_WIDTH, _BAR), 11, MUTED)
+    canvas.image.paste(page.image.crop((0, scroll, PAGE_WIDTH, scroll + WINDOW_HEIGHT)), (_MARGIN, _MARGIN + _BAR))
+    if hidden:
+        shown = WINDOW_HEIGHT / page.image.height
+        canvas.box((_MARGIN + PAGE_WIDTH - 9, _MARGIN + _BAR + scroll * shown, 5, WINDOW_HEIGHT * shown - 2), LINE)
+    _checklist(canvas, shot, picture.instruction)
+    return canvas.image
+
+
+def _overlay(page: Canvas, boxes: dict[int, Box], probabilities: np.ndarray) -> None:
+    for index, box in boxes.items():
+        if (chance := float(probabilities[index])) >= 0.01:
+            page.box(box, f"#7048e8{int(40 + 130 * min(chance, 1)):02x}")
+            right = box[0] + box[2] if box[2] >= 36 else PAGE_WIDTH - 30  # clear of a checkbox's label
+            tag = (right - 36, box[1] - 4, 36, 14)
+            page.box(tag, "#7048e8")
+            page.text(f"{chance:.0%}", tag, 10, PAPER, bold=True, centred=True)
+
+
+def _checklist(canvas: Canvas, shot: Snapshot, instruction: str) -> None:
+    left, state = PAGE_WIDTH + 2 * _MARGIN, shot.state
+    canvas.box((left, _MARGIN, _PANEL, WINDOW_HEIGHT + _BAR), PAPER, LINE)
+    left, width = left + _MARGIN, _PANEL - 2 * _MARGIN
+    canvas.text("Verifier", (left, 20, width, 24), 15, bold=True)
+    canvas.text(f"step {state.time}    reward {state.last_reward:+.2f}", (left, 44, width, 18), 11, MUTED)
+    top = 70.0
+    if instruction:
+        top = canvas.paragraph(instruction[:600], left, top, width, 11) + 8
+    spacing = min(22, (WINDOW_HEIGHT - 20 - top) / max(len(shot.rows), 1))
+    for i, row in enumerate(shot.rows):
+        symbol, colour = _SYMBOLS[row.verdict]
+        text = f"price < {row.value}" if row.kind == RowKind.PRICE else f"{row.key}: {row.value}"
+        canvas.text(symbol, (left, top + i * spacing, 18, spacing), 13, colour, bold=True)
+        canvas.text(text, (left + 20, top + i * spacing, width - 20, spacing), 11, INK)
+    if state.outcome != Outcome.RUNNING:
+        banner = (left, WINDOW_HEIGHT - 2, width, 28)
+        canvas.box(banner, GOOD if state.outcome == Outcome.SUCCESS else BAD)
+        canvas.text(Outcome(int(state.outcome)).name.replace("_", " ").lower(), banner, 14, PAPER, True, centred=True)

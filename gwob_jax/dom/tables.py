@@ -1,0 +1,170 @@
+"""The tables that pages compile to, and the codes that they hold.
+
+Axes: N nodes, L looks, E elements on a page, R requirement rows, K tokens in a row.
+"""
+
+from enum import IntFlag
+from typing import Any
+
+import numpy as np
+from flax import struct
+from jax import Array
+
+from gwob_jax.core.arrays import Code, Table
+
+# Texts with fixed ids.
+ABSENT, EMPTY, FALSE, TRUE = -1, 0, 1, 2
+
+# A site's signals are the bits of one uint32. An element is shown once the bit of its gate is set.
+ALWAYS, MENU_OPEN, FIRST_TRIGGER = 0, 1, 2
+
+
+class Flag(IntFlag):
+    """The bits of an element's `flags`."""
+
+    VISITED = 1  # also an opened result and a tab that was read
+    TAMPERED = 2
+    FOCUSED = 4
+    NEW = 8
+    RESTYLED = 16  # a selected option, or the navbar's menu once closed again
+
+
+class RowFlag(IntFlag):
+    """The bits of a row's `row_flags`."""
+
+    SEEN = 1  # its words are on a page of this product that was shown
+    SEARCHED = 2
+
+
+class Trait(IntFlag):
+    """What controls make of a text."""
+
+    NUMBER = 1
+    TRUTHY = 2
+
+
+class Role(Code):
+    """What sort of element something is, as a screen reader would say."""
+
+    NONE = 0  # padding
+    OTHER = 1
+    TEXT = 2
+    HEADING = 3
+    LINK = 4
+    IMAGE = 5
+    BUTTON = 6
+    TEXT_BOX = 7
+    PASSWORD_BOX = 8
+    NUMBER_BOX = 9
+    SELECT = 10
+    RADIO = 11
+    CHECKBOX = 12
+
+
+class Words(struct.PyTreeNode):
+    """Labels are the few strings of the site itself. Texts are values and what products say."""
+
+    labels: Table  # [labels, K] int32 word ids
+    texts: Table  # [texts, K] int32 word ids
+    traits: Table  # [texts] uint8 Trait
+    hashes: Table  # [vocabulary] uint32
+
+
+class Looks(struct.PyTreeNode):
+    """All that can be seen of a node. Nodes that look the same share a look; 0 is padding."""
+
+    labels: Table  # [L, 4] uint16: tag, text, placeholder, classes
+    tokens: Table  # [L, 3, 5, K] int32: the five attributes when plain, visited and restyled
+    content_attribute: Table  # [L] uint8: which attribute the content goes in
+    is_div: Table  # [L] bool
+    depth: Table  # [L] uint8 in the tree
+    anchor: Table  # [L] uint8 Anchor
+    box: Table  # [L, 2, 4] float32, without and with a scrollbar
+    growth: Table  # [L] float32
+    starts_block: Table  # [L] bool; the next four are its block's
+    block_height: Table  # [L, 2] float32
+    block_growth: Table  # [L] float32
+    margins: Table  # [L, 2] float32
+    in_form: Table  # [L] bool
+
+
+class Nodes(struct.PyTreeNode):
+    """What each node does. Node 0 is padding."""
+
+    look: Table  # [N] uint16
+    shows: Table  # [N] uint8 Shows
+    option: Table  # [N] uint16 text: a radio's option, or else what the node holds at first
+    effect: Table  # [N] uint8 Effect
+    wired: Table  # [N] bool: takes its block's cell
+    reach: Table  # [N, 3] int16: offset to the first element that it touches, their spacing, their count
+    choice_list: Table  # [N] int32 row of `choices`
+    choices: Table  # [lists, most options] int32 texts, ABSENT where unused
+
+
+CODES = 5
+
+
+class Page(struct.PyTreeNode):
+    """One element or one page, or with a leading axis all the pages of a bank.
+
+    A step is bound by the bytes that it moves, so each part of an observation reads a narrow column of its own.
+    """
+
+    look: Array  # [E] uint16
+    heading: Array  # [E] uint16 label
+    node: Array  # [E] uint16
+    codes: Array  # [CODES, E] uint8: cell, display, signal, and the two bytes of option
+    redirect: Array | None = None  # [E] int16 offset to the element that gets the action; quirks only
+
+    @classmethod
+    def of(cls, nodes: Any, node: Any, heading: Any, cell: Any, gate: Any, signal: Any) -> "Page":
+        """From NumPy or JAX integers. `cell` is the block's, which only its wired nodes take."""
+        option, display = nodes.option[node], (gate << 3 | nodes.shows[node]) + (node > 0)
+        codes = cell * nodes.wired[node], display, signal, option >> 8, option & 0xFF
+        stacked = node.__array_namespace__().stack([code.astype(np.uint8) for code in codes])
+        return cls(nodes.look[node], heading.astype(np.uint16), node.astype(np.uint16), stacked)
+
+    def _code(self, which: int) -> Array:
+        return self.codes[..., which, :] if self.node.ndim else self.codes[which]
+
+    @property
+    def cell(self) -> Array:
+        """Where the control's content is kept; for a button, its place among the page's locks."""
+        return self._code(0)
+
+    @property
+    def display(self) -> Array:
+        """The gate and the Shows, plus one; 0 for padding."""
+        return self._code(1)
+
+    @property
+    def signal(self) -> Array:
+        """The bit that visiting the control sets."""
+        return self._code(2)
+
+    @property
+    def option(self) -> Array:
+        """A text, as in Nodes."""
+        return self._code(3).astype(np.int32) << 8 | self._code(4)
+
+    @property
+    def gate(self) -> Array:
+        """The signal that must be set for the element to be shown."""
+        return self.display >> 3
+
+    @property
+    def shows(self) -> Array:
+        """Its Shows. For padding it is none of them."""
+        return (self.display - 1) & 0x7
+
+
+class Tables(struct.PyTreeNode):
+    """What every family of pages has. Each adds tables of its own."""
+
+    words: Words
+    looks: Looks
+    roles: Table  # [L] uint8 Role
+    nodes: Nodes
+    pages: Page
+    known: Table  # [4] int32: how many texts, labels, queries and phrases these tables hold
+    fingerprint: Table  # [] uint32 checksum of the bank and of whatever was added to it

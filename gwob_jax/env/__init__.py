@@ -1,1 +1,0 @@
-"""The rules, in pure JAX: state, transition, verifier, reward, observation and expert."""

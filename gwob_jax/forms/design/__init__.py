@@ -1,0 +1,1 @@
+"""Primitives, design files, and the generators of the bundled sets."""

@@ -1,1 +1,0 @@
-"""Tasks as self-contained websites that a person can use."""

@@ -1,0 +1,1 @@
+"""Shop-v0. Its rules are in rules.py and verifier.py."""

@@ -1,0 +1,1 @@
+"""Products, goals, instructions, search, and WebShop's score."""

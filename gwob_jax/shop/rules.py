@@ -1,0 +1,115 @@
+"""The rules of a shop: how it starts, and what an action does. verifier.py has what is right to buy."""
+
+from typing import Any, NamedTuple
+
+import jax.numpy as jnp
+from jax import Array
+
+from gwob_jax.core.arrays import Table, row_of, take
+from gwob_jax.core.chance import chosen_or_picked
+from gwob_jax.core.family import Events
+from gwob_jax.dom.config import Config
+from gwob_jax.dom.nodes import Effect
+from gwob_jax.dom.pages import Aim
+from gwob_jax.dom.tables import ABSENT
+from gwob_jax.shop.design import Screen
+from gwob_jax.shop.places import places_of
+from gwob_jax.shop.tables import ShopScene, ShopTables, Task
+
+
+class Search(NamedTuple):
+    """A search that the host ran. If it `happens`, it is the step, and the row's query is not used."""
+
+    happens: Table  # [] bool
+    found: Table  # [max_results] int32 products
+
+
+def start_shop(config: Config, key: Array, catalog: ShopTables, task: Any) -> ShopScene:
+    """`task` is a Task, a goal's index, or None to draw one."""
+    sizes = config.shop
+    assert sizes is not None
+    if not isinstance(task, Task):
+        task = row_of(catalog.tasks, chosen_or_picked(task, key, config.rows + 1, catalog.num_tasks))
+    return ShopScene(
+        task=task,
+        screen=jnp.int32(Screen.SEARCH),
+        results=jnp.full(sizes.max_results, ABSENT, jnp.int32),
+        results_page=jnp.int32(0),
+        searched=jnp.uint32(0),
+        product=jnp.int32(0),
+        tab=jnp.int32(0),
+        selected=jnp.zeros(catalog.offers.option_term.shape[1], bool),
+        opened=jnp.full(sizes.history, ABSENT, jnp.int32),
+        tabs_read=jnp.zeros(sizes.history, jnp.uint8),
+        num_opened=jnp.int32(0),
+    )
+
+
+def result_at(shop: ShopScene, position: Array) -> Array:
+    """The product at a position in the results, or ABSENT."""
+    last = len(shop.results) - 1
+    return jnp.where(position <= last, take(shop.results, jnp.clip(position, 0, last)), ABSENT)
+
+
+def act_on_shop(
+    config: Config, shop: ShopScene, aim: Aim, catalog: ShopTables, search: Search | None, after_buying: Screen
+) -> tuple[ShopScene, Events]:
+    """Buying submits, and leads to the screen `after_buying`."""
+    places, effect = places_of(config), aim.effect
+    if search is not None:
+        effect = jnp.where(search.happens & (shop.screen != Screen.FORM), jnp.uint8(Effect.SEARCH), effect)
+    searches, searched = effect == Effect.SEARCH, shop.searched
+    if search is None:
+        row = jnp.minimum(aim.row, len(shop.task.query) - 1)
+        query = take(shop.task.query, row)
+        searches &= (row == aim.row) & (query > 0)
+        found = take(catalog.results, query)
+        searched |= searches.astype(jnp.uint32) << row.astype(jnp.uint32)
+    else:
+        found = jnp.asarray(search.found)
+
+    card = (aim.element - places.first_card) // places.card_size
+    result = result_at(shop, shop.results_page * places.cards + card)
+    opens = (effect == Effect.OPEN) & (result != ABSENT)
+    product = jnp.where(opens, result, shop.product)
+    is_unseen = opens & (shop.opened != product).all()
+    entry = is_unseen & (jnp.arange(len(shop.opened)) == shop.num_opened % len(shop.opened))
+
+    reads = effect == Effect.READ
+    tab = jnp.where(reads, aim.element - places.first_tab, shop.tab)
+    read_now = jnp.where(reads & (shop.opened == product), 1 << tab, 0).astype(jnp.uint8)
+
+    groups = take(catalog.offers.option_group, shop.product)
+    is_button = jnp.arange(len(groups)) == aim.element - places.first_option
+    group = jnp.where(is_button & (effect == Effect.SELECT), groups, 0).max()
+    selects = group > 0
+    selected = jnp.where(selects & (groups == group), is_button, shop.selected)
+
+    on_results = shop.screen == Screen.RESULTS
+    turn = (effect == Effect.MORE).astype(jnp.int32) - ((effect == Effect.BACK) & on_results & (shop.results_page > 0))
+    buys = effect == Effect.BUY
+    screen = shop.screen
+    for happens, next_screen in (
+        (searches, Screen.RESULTS),
+        (opens, Screen.PRODUCT),
+        (reads, Screen.TAB),
+        (effect == Effect.HOME, Screen.SEARCH),
+        ((effect == Effect.BACK) & ~on_results, shop.screen - 1),
+        (buys, after_buying),
+    ):
+        screen = jnp.where(happens, jnp.int32(next_screen), screen)
+
+    after = shop.replace(
+        screen=screen,
+        results=jnp.where(searches, found, shop.results),
+        results_page=jnp.where(searches, 0, shop.results_page + turn),
+        searched=searched,
+        product=product,
+        tab=tab,
+        selected=selected & (screen >= Screen.PRODUCT),
+        opened=jnp.where(entry, product, shop.opened),
+        tabs_read=jnp.where(entry, jnp.uint8(0), shop.tabs_read | read_now),
+        num_opened=shop.num_opened + is_unseen,
+    )
+    changed = searches | (screen != shop.screen) | (turn != 0) | (selected != shop.selected).any()
+    return after, Events(submitted=buys, changed=changed, on_page=aim.on_page)

@@ -1,0 +1,89 @@
+"""The tables of a catalogue, and a shop's scene. Axes: G the dummy and product rows, P products, O option buttons."""
+
+from enum import IntFlag
+from typing import Self
+
+from flax import struct
+from jax import Array
+
+from gwob_jax.core.arrays import Table
+
+
+class Place(IntFlag):
+    """Where a product has a phrase. A fact is `term << PLACE_BITS | places`."""
+
+    DESCRIPTION = 1
+    FEATURES = 2
+    REVIEWS = 4
+    TITLE = 8
+    LABEL = 16
+
+
+PLACE_BITS = 5
+
+
+class Requirements(struct.PyTreeNode):
+    """What a shopper asks for, as the verifier reads it."""
+
+    kind: Table  # [G] uint8 RowKind
+    term: Table  # [G] int32 phrase, 0 for the price and for padding
+    group: Table  # [G] int32 phrase that names an option's group, or 0
+    budget: Table  # [] int32 cents
+
+
+class Offer(struct.PyTreeNode):
+    """A product as the verifier reads it, or with a leading axis all of them."""
+
+    cents: Table  # [] int32
+    facts: Table  # [most facts] int32, see Place
+    option_term: Table  # [O] int32 phrase, 0 for padding
+    option_group: Table  # [O] int32 phrase
+
+
+class Listings(struct.PyTreeNode):
+    """What the products' pages print."""
+
+    printed: Table  # [P, TITLE_ROWS + 1 + O] int32 texts: title, price and options; ABSENT where unused
+    title_terms: Table  # [P, most] int32 phrases
+    option_heading: Table  # [P, O] uint16 label
+    tab_start: Table  # [P, 3] int32 into `lines`
+    tab_rows: Table  # [P, 3] int32
+    lines: Table  # [rows] int32 texts
+
+
+class Task(struct.PyTreeNode):
+    """One goal, or with a leading axis all of them."""
+
+    wanted: Requirements
+    key: Table  # [G] uint16 label
+    value: Table  # [G] int32 text
+    query: Table  # [G] int32 row of ShopTables.results that searching with the row gives; 0 for none
+    target: Table  # [] int32 a product that meets the goal, for the expert alone
+    goal: Table  # [] int32 by which the host finds the instruction
+
+
+class ShopTables(struct.PyTreeNode):
+    offers: Offer
+    listings: Listings
+    tasks: Task
+    num_tasks: Table  # [] int32
+    results: Table  # [queries, max_results] int32 products, ABSENT where unused
+
+
+class ShopScene(struct.PyTreeNode):
+    task: Task
+    screen: Array  # [] int32 Screen
+    results: Array  # [max_results] int32 products, ABSENT where unused
+    results_page: Array  # [] int32, from 0
+    searched: Array  # [] uint32, a bit for each row
+    product: Array  # [] int32
+    tab: Array  # [] int32
+    selected: Array  # [O] bool
+    opened: Array  # [history] int32 products, ABSENT where unused
+    tabs_read: Array  # [history] uint8, the Place bits of each opened product
+    num_opened: Array  # [] int32
+
+    @property
+    def shop(self) -> Self:
+        """So that `state.shop` is the shop's scene, with a checkout or without."""
+        return self

@@ -1,0 +1,1 @@
+"""The shipped networks, and the parts that a network of your own can use."""

@@ -1,0 +1,188 @@
+"""What the trainer asks of a network, and how its outputs become actions.
+
+A network is a Flax module. It is called with a batch of observations, [B, ...], and `params.tables`, and gives
+(policy, value). The policy is [B, num_actions] or [B, R, E] logits, or a Pointer; the value is [B].
+A network whose `__call__` has a third argument gets a Memory in it.
+"""
+
+import functools
+import inspect
+import operator
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+from jax import Array
+from jax.typing import ArrayLike
+
+from gwob_jax.core.arrays import first_true, running_sum, select_each
+from gwob_jax.dom.family import masks_of
+from gwob_jax.errors import InputError
+
+_MASKED = -1e9
+
+
+class Pointer(NamedTuple):
+    """A policy that picks an element and then, given that element, a row: E + R logits, not E x R."""
+
+    element_logits: Array  # [B, E]
+    row_logits: Callable[[Array], Array] | None  # from [B] elements to [B, R]; None in conceptual mode
+
+
+class Decision(NamedTuple):
+    """Each has the observation's batch shape."""
+
+    action: Array
+    log_probability: Array
+    entropy: Array  # of a Pointer's choice of element, or else of the whole action
+    row_entropy: Array  # of a Pointer's choice of row, given the element
+    value: Array
+
+
+class Memory:
+    """`outputs = memory(cell, inputs)` runs one of Flax's recurrent cells, or one like them, on [B, ...] inputs.
+
+    The cell's carry is zeros at the start of an episode, and the trainer keeps it from step to step.
+    """
+
+    def __init__(self, carries: tuple[Any, ...] | None, ends: Array | None) -> None:
+        """With `ends` ([steps, envs] bool), the batch is that many steps of that many envs, flattened."""
+        self._given, self._ends = carries, ends
+        self.carries: tuple[Any, ...] = ()
+
+    def __call__(self, cell: Any, inputs: Array) -> Array:
+        if self._given is None:
+            carry = jax.tree.map(jnp.zeros_like, cell.initialize_carry(jax.random.key(0), inputs.shape))
+        else:
+            carry = self._given[len(self.carries)]
+        if self._ends is None:
+            carry, outputs = cell(carry, inputs)
+        else:
+            steps = nn.scan(_step_and_forget, variable_broadcast="params", split_rngs={"params": False})
+            carry, outputs = steps(cell, carry, (inputs.reshape(*self._ends.shape, *inputs.shape[1:]), self._ends))
+            outputs = outputs.reshape(-1, *outputs.shape[2:])
+        self.carries += (carry,)
+        return outputs
+
+
+def forget(carries: Any, ends: Array) -> Any:
+    return select_each(ends, jax.tree.map(jnp.zeros_like, carries), carries) if jax.tree.leaves(carries) else carries
+
+
+def _step_and_forget(cell: Any, carry: Any, step: tuple[Array, Array]) -> tuple[Any, Array]:
+    carry, outputs = cell(carry, step[0])
+    return forget(carry, step[1]), outputs
+
+
+def at(values: Array, index: Array) -> Array:
+    """values[b, index[b]], as a one-hot sum, whose gradient needs no scatter."""
+    is_index = jax.nn.one_hot(index, values.shape[1], dtype=bool).reshape(*values.shape[:2], *[1] * (values.ndim - 2))
+    return jnp.where(is_index, values, 0).sum(axis=1, dtype=values.dtype)
+
+
+def _log_probabilities(logits: Array, mask: ArrayLike) -> Array:
+    return jax.nn.log_softmax(jnp.where(mask, logits.astype(jnp.float32), _MASKED))
+
+
+def _choose(log_probabilities: Array, uniform: Array | None) -> Array:
+    """Sample with one uniform number for the whole axis, or without one take the most likely."""
+    if uniform is None:
+        return first_true(log_probabilities == log_probabilities.max(axis=-1, keepdims=True))
+    probabilities = jnp.exp(log_probabilities)
+    total = running_sum(probabilities)
+    reached = (total >= (uniform * 0.999999)[..., None] * total[..., -1:]) & (probabilities > 0)
+    return first_true(reached)
+
+
+def _flat_mask(observation: Any, actions: int) -> ArrayLike:
+    """An observation of your own masks actions with an `action_mask` entry."""
+    if not isinstance(observation, Mapping):
+        return True
+    if "action_mask" in observation or not {"element_mask", "dom_elements_mask"} & observation.keys():
+        return observation.get("action_mask", True)
+    elements, rows = masks_of(observation)
+    pairs = (rows[:, :, None] & elements[:, None, :]).reshape(len(rows), -1)
+    if actions not in (elements.shape[1], pairs.shape[1]):
+        raise InputError(f"the network gives {actions} logits, but the env has {pairs.shape[1]} actions")
+    return pairs if actions == pairs.shape[1] else elements
+
+
+def _first_choice(policy: Any, observation: Any) -> Array:
+    """[B, n] log-probabilities of the element, or of the whole action."""
+    if isinstance(policy, Pointer):
+        return _log_probabilities(policy.element_logits, masks_of(observation)[0])
+    logits = policy.reshape(len(policy), -1)
+    return _log_probabilities(logits, _flat_mask(observation, logits.shape[1]))
+
+
+def _decision(policy: Any, value: Array, observation: Any, action: Array | None, uniform: Array | None) -> Decision:
+    draws = (None, None) if uniform is None else (uniform[:, 0], uniform[:, 1])
+    parts = [_first_choice(policy, observation)]
+    size = parts[0].shape[1]
+    choices = [_choose(parts[0], draws[0]) if action is None else action % size]
+    if isinstance(policy, Pointer) and policy.row_logits:
+        parts.append(_log_probabilities(policy.row_logits(choices[0]), masks_of(observation)[1]))
+        choices.append(_choose(parts[1], draws[1]) if action is None else action // size)
+    entropies = [-(jnp.exp(part) * part).sum(axis=-1) for part in parts]
+    return Decision(
+        action=choices[0] + sum(choices[1:]) * size,
+        log_probability=functools.reduce(operator.add, map(at, parts, choices)),
+        entropy=entropies[0],
+        row_entropy=entropies[-1] * (len(parts) > 1),
+        value=value.reshape(len(choices[0])).astype(jnp.float32),
+    )
+
+
+@dataclass(frozen=True)
+class Agent:
+    """A network as pure functions of its weights, on a batch of observations. Its memory is a tuple of carries."""
+
+    network: nn.Module
+
+    @property
+    def has_memory(self) -> bool:
+        return len(inspect.signature(self.network.__call__).parameters) > 2
+
+    def _method(self, finish: Callable[..., Any], observation: Any, tables: Any, memory: Memory) -> Callable[..., Any]:
+        def method(network: nn.Module) -> Any:
+            outputs = network(observation, tables, *[memory] * self.has_memory)
+            if not isinstance(outputs, tuple) or len(outputs) != 2 or isinstance(outputs, Pointer):
+                raise InputError(f"{type(network).__name__} must return two things: its logits and its value")
+            return finish(*outputs, observation), memory.carries
+
+        return method
+
+    def init(self, key: Array, observation: Any, tables: Any) -> tuple[Any, tuple[Any, ...]]:
+        """The weights, and the memory at the start of an episode."""
+        finish = functools.partial(_decision, action=None, uniform=None)
+        method = self._method(finish, observation, tables, Memory(None, None))
+        (_, carries), weights = self.network.init_with_output(key, method=method)
+        if others := sorted(weights.keys() - {"params"}):
+            raise InputError(f"{type(self.network).__name__} has the variables {others}; only 'params' can be trained")
+        return jax.tree.map(lambda weight: weight.astype(jnp.float32), weights), jax.tree.map(jnp.zeros_like, carries)
+
+    def first_memory(self, weights: Any, observation: Any, tables: Any) -> tuple[Any, ...]:
+        shapes = jax.eval_shape(self.decide, weights, observation, tables)[1] if self.has_memory else ()
+        return jax.tree.map(lambda part: jnp.zeros(part.shape, part.dtype), shapes)
+
+    def decide(
+        self, weights: Any, observation: Any, tables: Any, memory: Any = None, *,
+        action: Array | None = None, uniform: Array | None = None, ends: Array | None = None,
+    ) -> tuple[Decision, tuple[Any, ...]]:  # fmt: skip
+        """Judge `action`; or sample one with `uniform` ([B, 2] in [0, 1)); or with neither be greedy."""
+        finish = functools.partial(_decision, action=action, uniform=uniform)
+        result: Any = self.network.apply(
+            weights, method=self._method(finish, observation, tables, Memory(memory, ends))
+        )
+        return result
+
+    def element_probabilities(self, weights: Any, observation: Any, tables: Any, memory: Any = None) -> Array:
+        """[B, E]"""
+        method = self._method(
+            lambda policy, _, seen: _first_choice(policy, seen), observation, tables, Memory(memory, None)
+        )
+        chances = jnp.exp(self.network.apply(weights, method=method)[0])
+        return chances.reshape(len(chances), -1, masks_of(observation)[0].shape[1]).sum(axis=1)

@@ -1,0 +1,89 @@
+"""The default network, and the same with a memory."""
+
+import functools
+import operator
+from typing import Any
+
+import flax.linen as nn
+import jax.numpy as jnp
+from jax import Array
+
+from gwob_jax.core.arrays import take
+from gwob_jax.core.state import Observation
+from gwob_jax.train.networks.encoder import Encoding, ObservationEncoder
+from gwob_jax.train.networks.features import ELEMENT_FEATURES, ROW_FEATURES
+from gwob_jax.train.networks.interface import Memory, Pointer, at
+from gwob_jax.train.networks.layers import Linear, scores_against
+
+_STATE_FEATURES = 3  # visited, filled and checked: each look has a bias for every combination
+
+
+def _weighted(features: list[Array], gains: Array) -> Array:
+    return functools.reduce(operator.add, (x.astype(gains.dtype) * gains[..., i, None] for i, x in enumerate(features)))
+
+
+class PointerNetwork(nn.Module):
+    """It scores each element against a summary of the page, and then each row against the chosen element."""
+
+    width: int = 32
+    conceptual: bool = False
+    read_text: bool = False
+    dtype: Any = jnp.float32
+
+    def setup(self) -> None:
+        def dense(width: int, scale: float = 1.0) -> Linear:
+            return Linear(width, self.dtype, scale)
+
+        self.encoder = ObservationEncoder(self.width, self.read_text, self.dtype)
+        self.critic = dense(1, 0.1)
+        self.element_query, self.element_gains = dense(self.width, 1e-3), dense(ELEMENT_FEATURES, 1e-3)
+        self.element_bias = dense(2**_STATE_FEATURES, 1e-3)
+        self.row_hidden, self.row_query = dense(2 * self.width), dense(self.width, 1e-3)
+        self.row_gains = dense(ROW_FEATURES + 1, 1e-3)
+        self.word_match = self.param("word_match", nn.initializers.constant(0.5), ())
+
+    def __call__(self, observation: Observation, tables: Any) -> tuple[Pointer, Array]:
+        return self._heads(self.encoder(observation, tables), observation)
+
+    def _heads(self, encoding: Encoding, observation: Observation) -> tuple[Pointer, Array]:
+        encoding = encoding._replace(summary=encoding.summary.astype(jnp.float32))
+        rows = None if self.conceptual else functools.partial(self._row_logits, encoding, observation)
+        return Pointer(self._element_logits(encoding), rows), self.critic(encoding.summary)[:, 0]
+
+    def _element_logits(self, encoding: Encoding) -> Array:
+        """Each logit is a sum of scalars, so that no [B, E, width] array is ever made."""
+        looks, look, features = (
+            encoding.vectors.looks,
+            encoding.vectors.look.astype(jnp.int32),
+            encoding.features.elements,
+        )
+        state = sum(feature.astype(jnp.int32) << i for i, feature in enumerate(features[:_STATE_FEATURES]))
+        query = self.element_query(encoding.summary)
+        logits = take(self.element_bias(looks).ravel(), (look << _STATE_FEATURES) + state)
+        logits += scores_against(query, looks, look) + _weighted(features, self.element_gains(encoding.summary))
+        return logits if encoding.text is None else logits + jnp.einsum("bw,bew->be", query, encoding.text[0])
+
+    def _row_logits(self, encoding: Encoding, observation: Observation, element: Array) -> Array:
+        vectors = encoding.vectors
+        look, heading, content = (at(ids, element) for ids in (vectors.look, vectors.heading, observation["content"]))
+        caption, heading = take(vectors.captions, look), take(vectors.labels, heading)
+        inputs = jnp.concatenate([take(vectors.looks, look), caption, heading, encoding.summary], axis=-1)
+        hidden = nn.relu(self.row_hidden(inputs))
+        # Words that a control shares with a key count for it, even words never seen in training.
+        query = self.row_query(hidden) + (caption + heading) * (self.word_match / self.width)
+        features = [observation["row_value"] == content[:, None], *encoding.features.rows]
+        logits = scores_against(query, vectors.labels, vectors.row_key) + _weighted(features, self.row_gains(hidden))
+        return logits if encoding.text is None else logits + jnp.einsum("bw,brw->br", query, encoding.text[1])
+
+
+class RecurrentNetwork(PointerNetwork):
+    """A GRU adds what it remembers of earlier pages to the summary."""
+
+    def setup(self) -> None:
+        super().setup()
+        self.cell = nn.GRUCell(self.width)
+
+    def __call__(self, observation: Observation, tables: Any, memory: Memory) -> tuple[Pointer, Array]:  # type: ignore[override]
+        encoding = self.encoder(observation, tables)
+        summary = encoding.summary.astype(jnp.float32)
+        return self._heads(encoding._replace(summary=summary + memory(self.cell, summary)), observation)

@@ -1,0 +1,60 @@
+"""A small transformer over a page's elements and the requirement rows."""
+
+from typing import Any
+
+import flax.linen as nn
+import jax.numpy as jnp
+from jax import Array
+
+from gwob_jax.core.state import Observation
+from gwob_jax.dom.family import masks_of
+from gwob_jax.train.networks.encoder import ObservationEncoder
+from gwob_jax.train.networks.interface import Pointer, at
+from gwob_jax.train.networks.layers import Linear, product
+
+
+class TransformerNetwork(nn.Module):
+    """Its tokens are the page's summary, the elements and the rows. Attention falls with distance, as learned."""
+
+    width: int = 32
+    conceptual: bool = False
+    read_text: bool = False
+    dtype: Any = jnp.float32
+    layers: int = 2
+    heads: int = 2
+
+    def _attend(self, tokens: Array, present: Array) -> Array:
+        batch, length, _ = tokens.shape
+        size = max(self.width // self.heads, 1)
+        parts = Linear(3 * self.heads * size, self.dtype)(tokens).reshape(batch, length, 3, self.heads, size)
+        query, key, value = parts.transpose(2, 0, 3, 1, 4)
+        places = jnp.arange(length, dtype=jnp.float32)
+        slopes = Linear(self.heads, scale=1e-3)((places[:, None] - places[None, :])[..., None] / 8).transpose(2, 0, 1)
+        scores = product(query, key.mT, self.dtype) * size**-0.5 - jnp.abs(slopes)[None]
+        weights = nn.softmax(jnp.where(present[:, None, None, :], scores, -1e9))
+        mixed = product(weights, value, self.dtype).transpose(0, 2, 1, 3).reshape(batch, length, -1)
+        return Linear(self.width, self.dtype, 0.1)(mixed)
+
+    @nn.compact
+    def __call__(self, observation: Observation, tables: Any) -> tuple[Pointer, Array]:
+        encoding = ObservationEncoder(self.width, self.read_text, self.dtype)(observation, tables)
+        shown, asked = masks_of(observation)
+        tokens = jnp.concatenate([encoding.summary[:, None], encoding.elements, encoding.rows], axis=1).astype(
+            jnp.float32
+        )
+        present = jnp.concatenate([jnp.ones_like(shown[:, :1]), shown, asked], axis=1)
+        for _ in range(self.layers):
+            tokens += self._attend(nn.LayerNorm()(tokens), present)
+            hidden = nn.relu(Linear(2 * self.width, self.dtype)(nn.LayerNorm()(tokens)))
+            tokens += Linear(self.width, self.dtype, 0.1)(hidden)
+        tokens = nn.LayerNorm()(tokens)
+        summary, elements, rows = tokens[:, 0], tokens[:, 1 : 1 + shown.shape[1]], tokens[:, 1 + shown.shape[1] :]
+        row_query = Linear(self.width, self.dtype, 1e-3).function(self.width)
+
+        def row_logits(element: Array) -> Array:
+            return jnp.einsum("bw,brw->br", row_query(at(elements, element)), rows)
+
+        element_logits = Linear(1, self.dtype, 1e-3)(elements)[..., 0]
+        return Pointer(element_logits, None if self.conceptual else row_logits), Linear(1, self.dtype, 0.1)(summary)[
+            :, 0
+        ]

@@ -1,0 +1,101 @@
+"""The parts of a run that are objects. Each is the shipped one that the settings name, or the caller's own."""
+
+import dataclasses
+import zlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+from jax import Array
+
+from gwob_jax.core.env import is_plain
+from gwob_jax.core.wrapper import Wrapper
+from gwob_jax.errors import InputError, brief
+from gwob_jax.forms.level_generator import mutate_level, sample_level
+from gwob_jax.registry import make_env
+from gwob_jax.train.networks.interface import Agent
+from gwob_jax.train.networks.pointer import PointerNetwork, RecurrentNetwork
+from gwob_jax.train.networks.transformer import TransformerNetwork
+from gwob_jax.train.settings import Settings
+
+_NETWORKS = {"pointer": PointerNetwork, "recurrent": RecurrentNetwork, "transformer": TransformerNetwork}
+
+
+@dataclass(frozen=True, eq=False)
+class Parts:
+    env: Any
+    params: Any
+    agent: Agent
+    optimizer: optax.GradientTransformation | None = None
+    extra_loss: Callable[..., Array] | None = None
+    generator: Any = None  # a pytree that can be called; None where episodes come from the env's own bank
+    mutator: Callable[[Array, Any], Any] = mutate_level
+
+    @classmethod
+    def of(cls, settings: Settings, env: Any = None, params: Any = None, network: Any = None, **rest: Any) -> "Parts":
+        if env is None:
+            env = make_env(settings.env, **settings.env_options())
+            params = env.host_params
+        params = env.default_params if params is None else params
+        if settings.curriculum != "bank":
+            if not hasattr(params, "level"):
+                raise InputError("a curriculum needs params with a `level`, on which episodes then start")
+            generator = rest.get("generator", sample_level)
+            is_plain = jax.tree_util.all_leaves([generator])
+            rest["generator"] = jax.tree_util.Partial(generator) if is_plain else generator
+        if "mutator" in rest and settings.curriculum != "replay":
+            raise InputError("only curriculum='replay' uses a mutator")
+        return cls(env, params, agent_for(settings, network), **rest)
+
+
+def agent_for(settings: Settings, network: Any = None) -> Agent:
+    if network is not None:
+        if not isinstance(network, nn.Module):
+            raise InputError(f"network must be a Flax module or one of {', '.join(_NETWORKS)}, got {brief(network)}")
+        return Agent(network)
+    dtype = jnp.bfloat16 if settings.bfloat16 else jnp.float32
+    return Agent(_NETWORKS[settings.network](settings.width, bool(settings.use_conceptual), settings.read_text, dtype))
+
+
+def tables_of(params: Any) -> Any:
+    return getattr(params, "tables", None)
+
+
+def name_of(part: Any) -> str:
+    """How a stored run names a part. It is only ever compared and shown, and nothing is imported by it."""
+    if isinstance(part, nn.Module):
+        values = {field.name: getattr(part, field.name) for field in dataclasses.fields(part)}
+        plain = [f"{name}={value!r}" for name, value in values.items() if isinstance(value, int | float | str)]
+        return f"{type(part).__name__}({', '.join(plain)})"
+    if isinstance(part, Wrapper):
+        return f"{type(part).__name__}({name_of(part.env)})"
+    if is_plain(part):
+        return part.name
+    return getattr(part, "__name__", type(part).__name__)
+
+
+def settings_for(own: Mapping[str, Any]) -> dict[str, Any]:
+    """What the caller's own parts say about the settings."""
+    settings: dict[str, Any] = {"own": {name: name_of(part) for name, part in own.items() if name != "params"}}
+    if "env" in own:
+        settings["env"] = getattr(own["env"], "name", type(own["env"]).__name__)
+        if getattr(getattr(own["env"], "config", None), "conceptual", False):
+            settings["use_conceptual"] = True
+    elif "params" in own:
+        raise InputError("params belong to an env; pass that too")
+    return settings | ({"network": type(own["network"]).__name__} if "network" in own else {})
+
+
+def fingerprint_of_parts(settings: Settings, parts: Parts) -> int:
+    """Of the tables; for an env of the caller's, which no setting describes, of all its params."""
+    if "env" not in settings.own:
+        return int(parts.params.tables.fingerprint)
+    total = 0
+    for leaf in jax.tree.leaves(parts.params):
+        total = zlib.crc32(np.ascontiguousarray(leaf, jax.dtypes.result_type(leaf)).tobytes(), total)
+    return total

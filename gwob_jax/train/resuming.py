@@ -1,0 +1,82 @@
+"""From a checkpoint of any format version to the state of a run.
+
+Format 1 kept an episode's fields side by side, where format 2 has them in a scene. It kept no observation,
+episode length or level beside the states, since all of those follow from the states of the shipped envs.
+"""
+
+import functools
+from collections.abc import Mapping
+from typing import Any
+
+import jax
+
+from gwob_jax.core.env import Env
+from gwob_jax.core.state import Observation, Params, State
+from gwob_jax.core.transition import prepared
+from gwob_jax.errors import InputError, warn
+from gwob_jax.ids import FORMS
+from gwob_jax.train.checkpoints import Arrays, Checkpoints, by_path, items_of_state, like
+from gwob_jax.train.cluster import wait_for_peers
+from gwob_jax.train.devices import ShardedPPO
+from gwob_jax.train.ppo import TrainState
+from gwob_jax.train.rollout import Actors
+from gwob_jax.train.settings import SOURCES, Settings, resumed_settings
+
+
+def resume_from(store: Checkpoints, learner: ShardedPPO, fingerprint: int) -> tuple[TrainState, int]:
+    """The state and step of the newest intact checkpoint. Nothing on disk changes unless they fit this run."""
+    shardings, settings = learner.shardings, learner.settings
+    resumed_settings(store.newest_meta()["settings"], settings.to_json())  # config.json may have been edited
+    items, meta, damaged = store.restore(
+        lambda name: shardings.actors if name.startswith("actors-") else shardings.weights
+    )
+    is_same = meta["fingerprint"] == fingerprint
+    if not is_same and not _may_be_a_corrected_rule(meta, settings):
+        what = "its env's params have" if "env" in settings.own else "its designs or its catalogue have"
+        raise InputError(f"cannot resume from {store.folder}: {what} changed since")
+    if meta["version"] == 1:
+        items["rest"] = _rest_of_format_1(items["rest"], learner, keeps_episodes=is_same)
+    try:
+        parts = {name: like(tree, items[name]) for name, tree in items_of_state(learner.abstract_state()).items()}
+    except (KeyError, ValueError) as error:
+        raise InputError(f"cannot resume from {store.folder}: a part of the run is not as it was: {error}") from None
+    state = TrainState(parts["weights"], **parts["rest"])
+    if not is_same:
+        warn(
+            f"{store.folder}: this release reads the run's catalogue differently, or the file has changed. "
+            "The weights, the optimizer and the history are kept, and the episodes in progress start again"
+        )
+    elif meta["version"] == 1:
+        derive = jax.jit(functools.partial(_derived, learner.parts.env), out_shardings=shardings.actors)
+        state = state.replace(actors=derive(state.actors, learner.params))
+    wait_for_peers("restored")
+    store.set_aside(damaged)
+    return state, meta["step"]
+
+
+def _may_be_a_corrected_rule(meta: Mapping[str, Any], settings: Settings) -> bool:
+    """Rules for reading catalogues were corrected after format 1, which does not know a file by its bytes."""
+    same_sources = all(meta["settings"][name] == getattr(settings, name) for name in SOURCES)
+    return meta["version"] == 1 and same_sources and settings.catalog is not None
+
+
+def _rest_of_format_1(stored: Arrays, learner: ShardedPPO, keeps_episodes: bool) -> Arrays:
+    """What it lacks comes from a fresh state."""
+    own = "" if learner.settings.env == FORMS else "shop-"
+
+    def old_name(name: str) -> str:
+        name = name.replace("scene-form-", "").replace("scene-shop-", "shop-").replace("scene-", own)
+        return "" if name.startswith(("actors-states", "actors-returns")) and not keeps_episodes else name
+
+    fresh = by_path(items_of_state(learner.init())["rest"])
+    return {name: stored.get(old_name(name), array) for name, array in fresh.items()}
+
+
+def _derived(env: Env, actors: Actors, params: Params) -> Actors:
+    def each(state: State) -> tuple[State, Observation]:
+        state = prepared(env.family, state, params)
+        return state, env.get_obs(state, params)
+
+    states, observations = jax.vmap(jax.vmap(each))(actors.states)
+    levels = getattr(states, "level", None)
+    return actors.replace(states=states, observations=observations, lengths=states.time, levels=levels)
