@@ -8,10 +8,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from gwob_jax.shop.catalog.generator import generate_catalog
-from gwob_jax.shop.catalog.plain_files import catalog_file_text
 from gwob_jax.forms.design.generator import standard_site
 from gwob_jax.forms.design.writing import design_file_text
+from gwob_jax.shop.catalog.generator import generate_catalog
+from gwob_jax.shop.catalog.plain_files import catalog_file_text
 
 FIRST_STEP = """
 import jax, gwob_jax

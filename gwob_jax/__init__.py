@@ -7,6 +7,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from gwob_jax.errors import GwobError, GwobWarning, InputError
+from gwob_jax.ids import VERSION as _VERSION
 from gwob_jax.registration import register as _register
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ if TYPE_CHECKING:
     from gwob_jax.train.recording import record_trajectories
     from gwob_jax.train.run import train_policy
 
-__version__ = "0.2.0"
+__version__ = _VERSION
 
 _MODULES = {
     "compat.a2perf.env": ["WebNavigationEnv"],

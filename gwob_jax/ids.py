@@ -1,4 +1,6 @@
-"""The envs' ids. A deliberate change of an env's rules gets a new version."""
+"""The package's version and the envs' ids. A deliberate change of an env's rules gets a new id."""
+
+VERSION = "0.2.0"
 
 FORMS, SHOP, CHECKOUT = ENV_IDS = ("Forms-v0", "Shop-v0", "Checkout-v0")
 

@@ -1,6 +1,7 @@
 import os
 import shutil
 import tempfile
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -13,9 +14,18 @@ def pytest_configure(config):
         os.environ["JAX_COMPILATION_CACHE_DIR"] = folder
         config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
     os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0.2")
-    # Most of the suite's time is compiling, and LLVM's last passes are a quarter of that.
-    os.environ.setdefault("XLA_FLAGS", "--xla_backend_optimization_level=1")
+    # Most of the suite's time is compiling. These halve it, and the main job in CI runs without them.
+    quick_emitters = " --xla_cpu_use_fusion_emitters=false" * version("jax").startswith("0.10.")  # later ones lack it
+    os.environ.setdefault("XLA_FLAGS", f"--xla_backend_optimization_level=1{quick_emitters}")
+    config.addinivalue_line("markers", "learns: it runs long enough to be worth LLVM's optimizations")
     os.environ.setdefault("MPLBACKEND", "agg")
+
+
+@pytest.fixture(autouse=True)
+def optimize_only_what_runs_long(request):
+    import jax
+
+    jax.config.update("jax_disable_most_optimizations", not request.node.get_closest_marker("learns"))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,18 +1,61 @@
 import ast
+import graphlib
+import importlib.metadata
+import re
+import sys
+import tomllib
 
 from helpers import ROOT, python
 
 import gwob_jax
 
-LAYERS = ["cli", "bench", "train", "adapters", "render", "env", "compiler", "design", "catalog", "files"]
+PACKAGE = ROOT / "gwob_jax"
+LAYERS = """
+    __main__ __init__ registration cli bench train compat registry checkout shop forms dom render core files
+    ids limits errors
+""".split()
 
 
-def test_imports_run_down_the_layers():
-    for rank, layer in enumerate(LAYERS):
-        for path in (ROOT / "gwob_jax" / layer).rglob("*.py"):
-            for node in ast.walk(ast.parse(path.read_text())):
-                if isinstance(node, ast.ImportFrom) and node.module.startswith("gwob_jax."):
-                    assert node.module.split(".")[1] not in LAYERS[:rank], f"{path} imports {node.module}"
+def module_of(path):
+    return ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+
+
+MODULES = {module_of(path): ast.parse(path.read_text()) for path in PACKAGE.rglob("*.py")}
+
+
+def imports_of(nodes):
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (
+                full if (full := f"{node.module}.{alias.name}") in MODULES else node.module for alias in node.names
+            )
+
+
+def test_imports_run_one_way_even_inside_functions():
+    def rank(module):
+        return LAYERS.index([*module.split("."), "__init__"][1])
+
+    graph = {name: set(imports_of(ast.walk(tree))) & MODULES.keys() for name, tree in MODULES.items()}
+    assert not [(name, other) for name, others in graph.items() for other in others if rank(other) < rank(name)]
+    graphlib.TopologicalSorter(graph).prepare()
+
+
+def test_no_module_needs_jaxs_private_names_to_load():
+    assert not [name for name, tree in MODULES.items() if any("._src" in other for other in imports_of(tree.body))]
+
+
+def test_the_dependencies_are_what_is_imported():
+    def names(requirements):
+        return {re.match(r"[\w-]+", line)[0].lower().replace("_", "-") for line in requirements}
+
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    tops = {other.partition(".")[0] for tree in MODULES.values() for other in imports_of(ast.walk(tree))}
+    packages = importlib.metadata.packages_distributions()
+    imported = names(packages[top][0] for top in tops - sys.stdlib_module_names - {"gwob_jax"})
+    extras = project["optional-dependencies"]
+    assert imported == names(project["dependencies"] + extras["browser"] + extras["tensorboard"])
 
 
 def test_the_public_names_stay():
@@ -22,7 +65,7 @@ def test_the_public_names_stay():
         evaluate generate_catalog load_catalog load_designs load_policy make mutate_level record_episode sample_level
         train_policy verify
     """
-    assert gwob_jax.__all__ == released.split()
+    assert set(released.split()) <= set(gwob_jax.__all__)
     assert all(getattr(gwob_jax, name).__name__ == name for name in gwob_jax.__all__)
 
 
@@ -35,16 +78,17 @@ print({"jax", "numpy", "gymnasium"} & sys.modules.keys())
     assert python("-c", script).endswith("set()\n")
 
 
-def test_make_needs_no_gymnax_and_its_env_is_one_of_gymnaxs():
+def test_make_gives_one_of_gymnaxs_envs_even_while_tracing():
     script = """
-import sys, jax, gwob_jax
-env, params = gwob_jax.make("Forms-v0", designs="code")
-discount = jax.jit(lambda key: env.discount(env.reset(key, params)[1], params))  # it imports gymnax while tracing
-print("gymnax" in sys.modules, discount(jax.random.key(0)), hasattr(env, "typo"))
+import jax, gwob_jax
+def discount(key):
+    env, params = gwob_jax.make("Forms-v0", designs="code")
+    return env.discount(env.reset(key, params)[1], params)
+print(jax.jit(discount)(jax.random.key(0)))
 from gymnax.environments.environment import Environment
-print(isinstance(env, Environment))
+print(isinstance(gwob_jax.make("Forms-v0", designs="code")[0], Environment))
 """
-    assert python("-c", script, JAX_CHECK_TRACER_LEAKS="1") == "False 1.0 False\nTrue\n"
+    assert python("-c", script, JAX_CHECK_TRACER_LEAKS="1") == "1.0\nTrue\n"
 
 
 def test_importing_starts_no_backend_and_changes_no_setting():

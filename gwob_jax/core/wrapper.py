@@ -89,6 +89,19 @@ class Wrapper:
         return self.env.describe_action(action, self.original_observation(observation))
 
 
+def refuse_unused_overrides(env: Any) -> None:
+    """Learners call `step`. Where that would pass a wrapper's own rules by, the result would be wrong in silence."""
+    kind = type(env)
+    if isinstance(env, Wrapper):
+        is_passed_by = overrides(env, Wrapper, "step_env") and not overrides(env, Wrapper, "step", "step_without_reset")
+    else:
+        is_passed_by = not hasattr(kind, "step") and (hasattr(kind, "step_env") or hasattr(kind, "step_without_reset"))
+    if is_passed_by:
+        raise InputError(
+            f"{kind.__name__}.step would skip its own rules; subclass gwob_jax.Wrapper, and override step_without_reset"
+        )
+
+
 def six_values(step: Sequence[Any]) -> Step:
     """What any env's `step` gave, with `terminated` and `truncated` apart even where it gave only `done`."""
     if len(step) == 6:

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import math
 import zlib
 from pathlib import Path
 
@@ -53,13 +54,18 @@ def read_text(path: Path, encoding: str | None = None) -> str:
 
 
 def _detected(data: bytes) -> str:
-    is_wide = b"\0" in data
-    known = ["ascii", "utf_8", *(["utf_16", "utf_16_le", "utf_16_be", "utf_32"] if is_wide else ["cp1252"])]
-    matches = charset_normalizer.from_bytes(data, cp_isolation=known, threshold=1.0, preemptive_behaviour=False)
-    # Its own ranking takes some short UTF-8 files for Windows-1252.
-    best = matches.best() if is_wide else min(matches, key=lambda match: known.index(match.encoding), default=None)
+    wide = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+    known = ["ascii", "utf_8", *(wide if b"\0" in data else ["cp1252"])]
+    matches = charset_normalizer.from_bytes(data, cp_isolation=known, threshold=math.inf, preemptive_behaviour=False)
+    best = max(matches, key=lambda match: _ascii_share(str(match)), default=None)
     if best is None:
         raise InputError("is neither Unicode nor Windows-1252; save it as UTF-8, or name its encoding")
     if best.encoding == "cp1252":
         warn("is not Unicode, so it was read as Windows-1252; if letters look wrong, name its encoding")
     return str(best)
+
+
+def _ascii_share(text: str) -> float:
+    """A wrong reading of a table or of JSON has less. The library's own ranking misreads some short files."""
+    printable = text.encode("ascii", "ignore").translate(None, bytes(range(9)) + bytes(range(14, 32)))
+    return (len(printable) - text.count("\0")) / max(len(text), 1)

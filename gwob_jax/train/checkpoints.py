@@ -120,7 +120,8 @@ class Checkpoints:
         self.folder = epath.Path(run if is_in_bucket(run) else run.resolve()) / "checkpoints"
 
     def _folders(self) -> list[Any]:
-        return list(self.folder.glob("step-*")) if self.folder.exists() else []
+        entries = self.folder.iterdir() if self.folder.exists() else ()  # epath's glob would expand the folder's name
+        return [path for path in entries if path.name.startswith("step-")]
 
     def paths(self) -> list[Any]:
         """Newest first."""

@@ -14,6 +14,7 @@ from gwob_jax.compat.gymnax.wrappers import FiveValueStep, FlatObservation
 from gwob_jax.core.env import Env, is_plain
 from gwob_jax.core.family import Family
 from gwob_jax.core.world import World
+from gwob_jax.core.wrapper import refuse_unused_overrides
 from gwob_jax.dom.family import PageFamily
 from gwob_jax.errors import InputError, unknown
 from gwob_jax.train.playing import ABLATIONS, Player, play_out
@@ -43,6 +44,7 @@ def episode_starts(env: Any, params: Any, episodes: int, seed: int) -> tuple[np.
 
 def player_for(actor: Any, env: Any, sample: bool, ablate: str | None, memory: Any) -> tuple[Player, Any, Any]:
     """The player, what it holds, and the env that it plays."""
+    refuse_unused_overrides(env)
     if ablate is not None and ablate not in ABLATIONS:
         raise unknown("ablation", ablate, ABLATIONS)
     if isinstance(actor, Policy):

@@ -14,6 +14,7 @@ from gwob_jax.errors import InputError, RunError, located, warn
 from gwob_jax.files.documents import read_settings
 from gwob_jax.files.paths import is_in_bucket
 from gwob_jax.files.values import check_version
+from gwob_jax.train.lease import PREFIX
 from gwob_jax.train.settings import Settings
 
 FORMAT_VERSION = 2
@@ -62,9 +63,7 @@ class RunFolder:
         if self.config.exists():
             if not resume:
                 raise InputError(f"{self.path}: already holds a run; pass --resume to go on, or another --out")
-        elif any(
-            entry.name != self._draft.name and not entry.name.startswith(".lock") for entry in self.path.iterdir()
-        ):
+        elif any(entry.name != self._draft.name and not entry.name.startswith(PREFIX) for entry in self.path.iterdir()):
             raise InputError(f"{self.path}: is not empty and holds no run; choose another --out")
 
     @contextmanager

@@ -72,7 +72,8 @@ class Lease:
         return self
 
     def _outlive_others(self) -> None:
-        others = {path: _read(path) for path in self._folder.glob(f"{PREFIX}-*") if path.name != self._file.name}
+        files = (path for path in self._folder.iterdir() if path.name.startswith(f"{PREFIX}-"))
+        others = {path: _read(path) for path in files if path.name != self._file.name}
         end = time.monotonic() + _PATIENCE_SECONDS
         while not all(map(_is_known_dead, others.values())) and time.monotonic() < end:
             time.sleep(_BEAT_SECONDS / 4)

@@ -14,7 +14,7 @@ import optax
 from jax import Array
 
 from gwob_jax.core.env import is_plain
-from gwob_jax.core.wrapper import Wrapper
+from gwob_jax.core.wrapper import Wrapper, refuse_unused_overrides
 from gwob_jax.errors import InputError, brief
 from gwob_jax.forms.level_generator import mutate_level, sample_level
 from gwob_jax.registry import make_env
@@ -41,6 +41,7 @@ class Parts:
         if env is None:
             env = make_env(settings.env, **settings.env_options())
             params = env.host_params
+        refuse_unused_overrides(env)
         params = env.default_params if params is None else params
         if settings.curriculum != "bank":
             if not hasattr(params, "level"):

@@ -65,6 +65,7 @@ class Game(NamedTuple):
     observations: Any
     states: Any
     memory: Any
+    levels: Any
     others: Any  # for the ablation of rows: each env's neighbour's first scene
     done: Array
     outcomes: Array
@@ -82,7 +83,7 @@ def start_game(
     memory = player.first_memory(holds, observations, params, len(keys))
     others = jax.tree.map(lambda x: jnp.roll(x, 1, axis=0), states.scene) if player.ablate == "rows" else None
     blanks = (jnp.zeros(len(keys), dtype) for dtype in (bool, jnp.uint8, jnp.float32, jnp.int32))
-    return Game(keys[0], jnp.int32(0), observations, states, memory, others, *blanks)
+    return Game(keys[0], jnp.int32(0), observations, states, memory, levels, others, *blanks)
 
 
 def play_step(env: Any, player: Player, holds: Any, params: Any, game: Game) -> tuple[Game, Array, Step]:
@@ -95,7 +96,12 @@ def play_step(env: Any, player: Player, holds: Any, params: Any, game: Game) -> 
         )
     actions = actions.reshape(-1).astype(jnp.int32)
     step = step_all(
-        env, jax.random.split(jax.random.fold_in(key, 2**31 - 1), len(actions)), game.states, actions, None, params
+        env,
+        jax.random.split(jax.random.fold_in(key, 2**31 - 1), len(actions)),
+        game.states,
+        actions,
+        game.levels,
+        params,
     )
     observations, states, reward, terminated, truncated, info = step
     lost = flag(terminated, Outcome.WRONG_FIELD)  # for an env that tells only of success

@@ -191,3 +191,23 @@ def test_render_modes():
         pictures[mode] = env.render()
     assert isinstance(pictures["image"], Image.Image) and pictures["human"] is None
     np.testing.assert_array_equal(pictures["rgb_array"], pictures["image"])
+
+
+def test_the_originals_other_arguments_are_taken_at_their_defaults():
+    WebNavigationEnv(0, num_websites=1, designs="login:1", mode="train", subtasks=None, generate_screenshots=False)
+    with pytest.raises(ValueError, match="use_only_profile_key can only be False"):
+        WebNavigationEnv(0, num_websites=1, designs="login:1", use_only_profile_key=True)
+
+
+def test_what_an_episode_brings_does_not_pile_up():
+    env, shapes = WebNavigationEnv(0, num_websites=1, designs="login:1"), set()
+    for number in range(70):
+        values = [f"{number} {i}" for i in range(1000)]
+        box = {"type": "select", "label": f"list {number}", "key": "list", "values": values}
+        design = {"action": ["box"], "action_page": [0], "primitives": {"box": box}}
+        observation, _ = env.reset(options={"design": design, "profile": {"list": values[7]}})
+        assert observation["profile_value"][1, :2].tolist() == [env.local_vocab[str(number)], env.local_vocab["7"]]
+        shapes.add(str(jax.tree.map(np.shape, env._params)))
+    assert len(shapes) == 1
+    env.reset()
+    assert list(env.raw_profile) == ["password", "username"]

@@ -1,5 +1,6 @@
 """The exported pages, whose script knows nothing of the simulator's tables, against the simulator."""
 
+import asyncio
 import json
 
 import jax
@@ -12,6 +13,9 @@ from gwob_jax.cli import main
 from gwob_jax.compat.browser.env import why_no_browser
 from gwob_jax.dom.nodes import Effect
 from gwob_jax.train.browser_evaluation import evaluate_in_browser
+from gwob_jax.train.parts import agent_for
+from gwob_jax.train.policy import Policy
+from gwob_jax.train.settings import make_settings
 
 pytestmark = pytest.mark.skipif(why_no_browser() is not None, reason=str(why_no_browser()))
 
@@ -99,3 +103,17 @@ def test_users_text_stays_text(text):
             state = env.step_without_reset(None, state, action, params)[1]
             _, _, done, _, info = browser.step(action)
         assert info["success"] and browser.page.title() == text
+
+
+def test_it_works_inside_a_running_event_loop_and_keeps_a_memory():
+    env, params = made("Forms-v0", designs="login:1", step_limit=6)
+    settings = make_settings({"network": "recurrent"})
+    seen = jax.vmap(env.reset)(jax.random.key(0)[None])[0]
+    weights, _ = jax.jit(agent_for(settings).init)(jax.random.key(0), seen, params.tables)
+    policy = Policy(settings, jax.tree.map(lambda weight: 5 * weight, weights))
+
+    async def as_in_a_notebook():
+        return evaluate_in_browser(policy, env, params, 3)
+
+    real, simulated = asyncio.run(as_in_a_notebook()), evaluate(policy, env, params, 3)
+    assert (real.outcomes.tolist(), real.lengths.tolist()) == (simulated.outcomes.tolist(), simulated.lengths.tolist())

@@ -1,9 +1,13 @@
 import json
 import lzma
+import random
+import re
 
+import gymnasium
 import pytest
-from helpers import WALLET_INSTRUCTION, WALLET_SHOP, site
+from helpers import WALLET_INSTRUCTION, WALLET_SHOP, python, site
 
+import gwob_jax
 from gwob_jax import BatchedTextEnv, FormTextEnv, InputError, WebAgentTextEnv
 
 pytestmark = pytest.mark.filterwarnings("ignore::gwob_jax.GwobWarning")
@@ -171,3 +175,96 @@ def test_a_checkout_as_text(fills_in):
     assert not done and "[City] text box, empty" in page
     _, reward, done, info = play(env, *["type[City][city]"] * fills_in, "click[Click]")
     assert done and reward == info["success"] == fills_in
+
+
+def test_stalling_sums_to_no_more_than_a_near_miss():
+    def total(env, *actions):
+        env.reset()
+        steps = list(map(env.step, actions))
+        assert [done for _, _, done, _ in steps] == [False] * (len(actions) - 1) + [True]
+        assert env.step("anything")[1:3] == (0, True)
+        return round(sum(reward for _, reward, _, _ in steps), 5)
+
+    shop, opening = wallet_shop(reward="verifier", step_limit=4), ("search[wallet]", "click[right]")
+    endings = [("click[tan]", "click[Buy Now]"), ("click[black]", "click[Features]"), ("hmm", "think[hmm]")]
+    assert [total(shop, *opening, *ending) for ending in endings] == [0, 0, 0]
+    assert total(shop, *opening, "click[black]", "click[Buy Now]") == 1
+    form = FormTextEnv(designs=[site("city zipcode")], step_limit=3)
+    assert total(form, "type[City][city]", "hmm", "") == total(form, "type[City][city]", "click[Click]") == -0.55
+
+
+def test_a_form_takes_a_value_in_place_of_its_key():
+    town = {"type": "text", "label": "Town [a][b]", "key": "home", "values": ["La][gos"]}
+    env = FormTextEnv(designs=[site("town", primitives={"town": town})])
+    assert "unknown field or value" in env.step("type[Town [a][b]][Paris]")[3]["error"]
+    assert play(env, "type[Town [a][b]][La][gos]", "click[Click]")[3]["success"]
+
+
+def test_what_webshops_baselines_read():
+    first = gymnasium.make(
+        "WebAgentTextEnv-v0", observation_mode="text", file_path=WALLET_SHOP, get_image=0, server=None
+    )
+    env = WebAgentTextEnv("url", server=first.server, session_prefix="a_")
+    server = env.server
+    assert server is first.server and env.reset(0)[0] == "http://127.0.0.1:3000/a_0" and env.render() is None
+    session = server.user_sessions[env.session]
+    url = play(env, "search[Leather wallet]", "click[right]", "click[Features]", "click[< Prev]", "click[black]")[0]
+    assert url == env.state["url"] == 'http://127.0.0.1:3000/item_page/a_0/RIGHT/leather+wallet/1/{"color": "black"}'
+    assert server.get_page_name(url) == "item_page" and "<h2>Genuine" in env.state["html"]
+    product, price = server.product_item_dict[session["asin"]], server.product_prices["RIGHT"]
+    assert (product["Title"], price) == (session["goal"]["name"], 35.99)
+    assert server.get_reward(product, session["goal"], price, session["options"]) == 1 == env.step("click[buy now]")[1]
+    assert session["actions"] == {"search": 1, "asin": 1, "Features": 1, "options": 1, "purchase": 1}
+    assert session["done"] and session["verbose_info"]["r_price"] == 1
+    assert first.get_available_actions()["has_search_bar"]
+    for _ in range(3):
+        first.reset()
+    assert len(server.user_sessions) == 2
+    server.goals = [server.goals[0] | {"instruction_text": "a cheap one", "price_upper": 5}] * 2
+    assert "a cheap one" in first.reset(1)[0] and first.goal["price_upper"] == 5
+
+
+def test_webshops_files_give_its_goals_in_its_order(tmp_path):
+    asins, note = [f"A{i}" for i in range(9)], {"instruction": "a mug", "instruction_attributes": ["tall"]}
+    mug = {"pricing": "$3", "query": "mug", "category": "garden", "product_category": "Home › Mugs"}
+    written = {asin: [note | {"instruction_attributes": ["tall"] * (asin != "A4")}] for asin in asins}
+    (tmp_path / "items.json").write_text(json.dumps([mug | {"asin": asin, "name": f"Mug {asin}"} for asin in asins]))
+    (tmp_path / "items_human_ins.json").write_text(json.dumps(written))
+    (tmp_path / "notes.json").write_text(json.dumps(dict.fromkeys(asins[:4], note)))
+    asins.remove("A4")
+    random.Random(233).shuffle(asins)
+    goals = WebAgentTextEnv("text", tmp_path / "items.json", human_goals=1).server.goals
+    assert [(goal["name"], goal["category"], goal["weight"]) for goal in goals] == [
+        (f"Mug {a}", "garden", 1) for a in asins
+    ]
+    assert (
+        WebAgentTextEnv("text", tmp_path / "items.json", attr_path=tmp_path / "notes.json").server.weights == [0.25] * 4
+    )
+
+
+def test_an_instruction_from_webshops_log_finds_its_goal(webshop_file):
+    env = WebAgentTextEnv("text", webshop_file, human_goals=True)
+    for goal in env.goals:
+        logged = re.sub(r"than [\d.]+ dollars", "than 990.00 dollars", goal["instruction_text"])
+        page, _ = env.reset(instruction_text=f"Instruction: {logged}")
+        assert page.count("Instruction:") == 1 and env.goal == goal | {
+            "instruction_text": logged,
+            "price_upper": 990 if "990" in logged else goal["price_upper"],
+        }
+
+
+def test_num_products_without_a_file_says_whose_they_are():
+    with pytest.warns(gwob_jax.GwobWarning, match="bundled catalogue"):
+        WebAgentTextEnv(num_products=10)
+
+
+def test_text_envs_keep_off_the_default_device():
+    script = f"""
+import jax, gwob_jax
+first, other = jax.devices()
+jax.config.update("jax_default_device", other)  # as a GPU would be
+envs = gwob_jax.WebAgentTextEnv("text", {WALLET_SHOP!r}), gwob_jax.FormTextEnv(designs="login:1")
+for env in envs: env.step("search[wallet]"), env.step("click[Password]")
+print({{device.id for array in jax.live_arrays() for device in array.devices()}})
+"""
+    assert python("-c", script, JAX_NUM_CPU_DEVICES="2") == "{0}\n"

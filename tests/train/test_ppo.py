@@ -142,6 +142,7 @@ def test_wilsons_interval():
     assert Evaluation(*[outcomes] * 4).interval == pytest.approx((0.4902, 0.9433), abs=1e-4)
 
 
+@pytest.mark.learns
 def test_it_learns_unseen_sites_by_reading_them(tmp_path):
     seen = []
     run = train_policy(tmp_path, steps=500_000, tensorboard=True, callback=seen.append, progress=False)
@@ -156,6 +157,7 @@ def test_it_learns_unseen_sites_by_reading_them(tmp_path):
     assert list(tmp_path.glob("tensorboard/seed-0/events*"))
 
 
+@pytest.mark.learns
 def test_several_seeds_learn_from_replayed_levels(tmp_path):
     quiet = {"progress": False, "pictures": False, "eval_every": 0}
     run = train_policy(tmp_path, steps=120_000, num_envs=64, seeds=2, curriculum="replay", buffer_size=64, **quiet)

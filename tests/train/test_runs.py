@@ -1,5 +1,7 @@
 """Runs that are stopped, killed, damaged or misused."""
 
+import errno
+import fcntl
 import json
 import os
 import random
@@ -13,11 +15,15 @@ from pathlib import Path
 import jax
 import numpy as np
 import pytest
-from helpers import FIXTURES, assert_trees_equal, python
+from etils import epath
+from fsspec.implementations.dirfs import DirFileSystem
+from fsspec.implementations.local import LocalFileSystem
+from helpers import FIXTURES, ROOT, assert_trees_equal, python
+from orbax.checkpoint._src.path import gcs_utils
 
 from gwob_jax import GwobWarning, InputError, evaluate, load_policy, train_policy
 from gwob_jax.errors import RunError
-from gwob_jax.train import checkpoints
+from gwob_jax.train import checkpoints, lease
 from gwob_jax.train.devices import ShardedPPO
 from gwob_jax.train.folder import RunFolder
 from gwob_jax.train.lease import Lease
@@ -30,11 +36,13 @@ SMALL = {
     "designs": "code", "num_envs": 16, "rollout_steps": 8, "minibatches": 2, "width": 8,
     "steps": 40 * UPDATE, "checkpoint_every": 4 * UPDATE, "eval_every": 0,
 }  # fmt: skip
+pytestmark = pytest.mark.learns  # runs are compared to the bit with those of other processes
 QUIET = {"progress": False, "pictures": False}
 
 
 @pytest.fixture(scope="module")
 def unbroken(tmp_path_factory):
+    jax.config.update("jax_disable_most_optimizations", False)
     return train_policy(tmp_path_factory.mktemp("unbroken"), **SMALL, **QUIET).folder
 
 
@@ -178,3 +186,108 @@ def test_a_checkpoint_of_format_1_opens_and_resumes(tmp_path):
     assert evaluate(policy, env, params, ablate="rows").success_rate < 0.1
     run = train_policy(folder, resume=True, steps=policy.step + 1, **QUIET)
     assert run.metrics[-1]["success_rate"] > 0.9
+
+
+def test_resuming_loses_no_line_of_the_metrics(finished):
+    path = finished / "metrics.jsonl"
+    edited = "\ufeff" + path.read_text().replace("\n", "\r\n\r\na note\n", 1).rstrip()
+    path.write_bytes(edited.encode())
+    run = train_policy(finished, resume=True, steps=41 * UPDATE, **QUIET)
+    assert path.read_bytes().startswith(edited.encode() + b"\n")
+    assert [line["step"] // UPDATE for line in run.metrics] == list(range(1, 42))
+
+    history = path.read_bytes()
+    shutil.rmtree(finished / "checkpoints")
+    with pytest.warns(GwobWarning, match="starts again; its metrics are in metrics-set-aside-1"):
+        assert len(train_policy(finished, resume=True, steps=10 * UPDATE, **QUIET).metrics) == 10
+    assert (finished / "metrics-set-aside-1.jsonl").read_bytes() == history
+
+
+def test_a_file_may_move_but_not_change(finished, tmp_path):
+    moved, config = shutil.copy(ROOT / "designs" / "code.json", tmp_path), (finished / "config.json").read_text()
+    with pytest.raises(InputError, match="have changed since"):
+        train_policy(finished, resume=True, designs="login:1", **QUIET)
+    assert (finished / "config.json").read_text() == config
+    assert train_policy(finished, resume=True, designs=moved, steps=41 * UPDATE, **QUIET).policy.step == 41 * UPDATE
+
+
+def test_a_lease_of_a_dead_run_on_another_host_runs_out(finished, monkeypatch):
+    monkeypatch.setattr(lease, "_PATIENCE_SECONDS", 0.1)
+    (stale := finished / ".lock-1").write_text('{"host": "elsewhere", "pid": 1}')
+    (finished / ".lock").touch()  # as the released version left it
+    with Lease(finished) as held:
+        assert not stale.exists()
+        held.check()
+        next(finished.glob(".lock-*")).unlink()
+        with pytest.raises(RunError, match="took this folder over"):
+            held.check()
+
+
+def test_a_mount_without_locks_or_renames_holds_a_run(unbroken, tmp_path, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOSYS, "not on this mount")
+
+    for module, name in ((os, "rename"), (os, "replace"), (fcntl, "flock")):
+        monkeypatch.setattr(module, name, refuse)
+    train_policy(tmp_path, **SMALL, **QUIET)
+    damage(checkpoints.Checkpoints(tmp_path).paths()[0])
+    with pytest.warns(GwobWarning, match="is damaged"):
+        train_policy(tmp_path, resume=True, **QUIET)
+    assert_same_run(tmp_path, unbroken)
+
+
+@pytest.fixture
+def bucket(tmp_path, monkeypatch):
+    """gs://bucket/ is a local folder, for epath and for TensorStore alike, so that nothing reaches the network."""
+
+    class Bucket(DirFileSystem):
+        protocol = "gs"
+
+        def open(self, path, mode="rb", **options):
+            assert "a" not in mode, "objects cannot be appended to"
+            return super().open(path, mode, **options)
+
+    files, local = Bucket(str(tmp_path), LocalFileSystem(auto_mkdir=True)), epath.backend.fsspec_backend.fs
+    monkeypatch.setattr(
+        epath.backend.fsspec_backend, "fs", lambda path: files if str(path).startswith("gs://") else local(path)
+    )
+    monkeypatch.setattr(
+        gcs_utils, "get_kvstore_for_gcs", lambda path: {"driver": "file", "path": f"{tmp_path}/{str(path)[5:]}"}
+    )
+    for name in ("is_zonal_bucket", "is_hierarchical_namespace_enabled"):
+        monkeypatch.setattr(gcs_utils, name, lambda *_: False)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "bucket").mkdir()
+    return tmp_path / "bucket"
+
+
+def test_a_run_in_a_bucket(unbroken, bucket):
+    def interrupt(line):
+        return line["step"] == 5 * UPDATE and os.kill(os.getpid(), signal.SIGINT)
+
+    train_policy("gs://bucket/run", callback=interrupt, **SMALL, **QUIET)
+    assert load_policy("gs://bucket/run").step == 6 * UPDATE
+    train_policy("gs://bucket/run", resume=True, progress=False)
+    assert_same_run(bucket / "run", unbroken)
+    assert (bucket / "run" / "episode.gif").stat().st_size and os.listdir() == ["bucket"]
+    assert len(list(bucket.glob("run/checkpoints/*"))) == checkpoints.KEPT
+
+
+@pytest.mark.parametrize("out", ["s3://bucket/run", "https://example.com/run", Path("gs://bucket/run")])
+def test_other_schemes_make_no_local_folder(out, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match="is not supported here"):
+        train_policy(out, **SMALL)
+    assert not os.listdir()
+
+
+def test_defaults_scale_with_the_size_of_an_update(tmp_path):
+    usual, large = make_settings({}), make_settings({"num_envs": 262_144})
+    assert (usual.steps, usual.checkpoint_every, usual.eval_every) == (3_000_000, 1_000_000, 500_000)
+    assert [n // large.steps_per_update for n in (large.steps, large.checkpoint_every, large.eval_every)] == [
+        122,
+        20,
+        10,
+    ]
+    with pytest.warns(GwobWarning, match="only 2 updates"):
+        train_policy(tmp_path, **SMALL | {"steps": 2 * UPDATE}, **QUIET)

@@ -10,7 +10,7 @@ from jax import Array
 
 from gwob_jax.core.env import Env
 from gwob_jax.core.spaces import Bounds
-from gwob_jax.core.state import Params, State
+from gwob_jax.core.state import Outcome, Params, State
 
 
 class _Box(spaces.Box):
@@ -49,7 +49,7 @@ class GymnaxEnv(Env, environment.Environment):
     __doc__ = Env.__doc__
 
     def is_terminated(self, state: State, params: Params) -> Array:
-        return self.family.is_terminated(state.outcome, self.is_truncated(state, self._params(params)))
+        return state.outcome != Outcome.RUNNING
 
     def action_space(self, params: Params | None = None) -> spaces.Discrete:
         return spaces.Discrete(self.num_actions)

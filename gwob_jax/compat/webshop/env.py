@@ -7,6 +7,7 @@ import gymnasium
 import jax
 import numpy as np
 
+from gwob_jax.compat.host.calls import on_the_cpu
 from gwob_jax.compat.webshop.batch import BatchedTextEnv
 from gwob_jax.compat.webshop.server import BASE_URL, Server
 from gwob_jax.compat.webshop.session import Session
@@ -129,4 +130,5 @@ class WebAgentTextEnv(gymnasium.Env):
     @property
     def jax_state(self) -> State:
         """The state behind the page, for `gwob_jax.draw`."""
-        return jax.tree.map(lambda x: x[0], self._started().states)
+        with on_the_cpu():
+            return jax.tree.map(lambda x: x[0], self._started().states)

@@ -83,7 +83,7 @@ def export_of(columns: Collection[str]) -> Export | None:
     return next((export for export in marked if not export.lacks or export.lacks not in columns), None)
 
 
-def _first(cells: Mapping[str, str], columns: Iterable[str]) -> str:
+def first_filled(cells: Mapping[str, str], columns: Iterable[str]) -> str:
     return next((cells[name] for name in columns if name in cells and not is_nothing(cells[name])), "")
 
 
@@ -92,12 +92,12 @@ def _rows_by_product(export: Export, records: Sequence[Record]) -> list[list[Rec
     products: dict[str, list[Record]] = {}
     named: dict[str, list[Record]] = {}
     for place, cells in records:
-        if not _first(cells, [export.parent]):
-            rows = products.setdefault(_first(cells, export.product) or place, [])
+        if not first_filled(cells, [export.parent]):
+            rows = products.setdefault(first_filled(cells, export.product) or place, [])
             rows.append((place, cells))
             named |= {f"id:{cells.get('id')}": rows, cells.get("sku", ""): rows}
     for place, cells in records:
-        if parent := _first(cells, [export.parent]):
+        if parent := first_filled(cells, [export.parent]):
             if not (rows := named.get(parent) or named.get(f"id:{parent}", [])):
                 raise InputError(
                     f"{place}: no row is the parent {brief(parent)}; export products with their variations"
@@ -115,7 +115,7 @@ def _options(export: Export, rows: Sequence[Mapping[str, str]]) -> dict[str, lis
             if number := re.fullmatch(export.option_name.format(r"(\d+)"), column):
                 groups[export.option_value.format(number[1])] = cells[column].lower()  # later rows may leave it out
         for column, group in groups.items():
-            if (cell := _first(cells, [column])) and cell not in export.placeholders:
+            if (cell := first_filled(cells, [column])) and cell not in export.placeholders:
                 values = re.split(r"(?<!\\),|\|", cell) if export.lists_values else [cell]
                 values = cell.split("|") if column in export.option_columns else values
                 options.setdefault(group, []).extend(value.strip().replace("\\,", ",") for value in values)
@@ -151,7 +151,7 @@ def exported_records(
     export: Export, records: Sequence[Record], is_read: Callable[[str], bool]
 ) -> list[tuple[str, Any]]:
     """One record of the plain format for each product. Columns that this format `is_read` by are kept."""
-    mark = decimal_mark(_first(cells, export.columns["price"]) for _, cells in records)
+    mark = decimal_mark(first_filled(cells, export.columns["price"]) for _, cells in records)
     products, uneven, unpriced = [], [], []
     for rows in _rows_by_product(export, records):
         record: dict[str, Any] = {}
@@ -160,9 +160,9 @@ def exported_records(
             record |= {
                 name: cell for name, cell in cells.items() if is_read(name) and name not in export.option_columns
             }
-            record |= {key: cell for key, columns in export.columns.items() if (cell := _first(cells, columns))}
+            record |= {key: cell for key, columns in export.columns.items() if (cell := first_filled(cells, columns))}
             with located(place):
-                prices |= {as_cents(price, mark)} if (price := _first(cells, export.columns["price"])) else set()
+                prices |= {as_cents(price, mark)} if (price := first_filled(cells, export.columns["price"])) else set()
         if not export.parent and (shared := _shared_start({cells["title"] for _, cells in rows if "title" in cells})):
             record["title"] = shared
         name = record.get("title", rows[0][0])

@@ -13,7 +13,7 @@ from gwob_jax.errors import InputError, brief, located, unknown, warn
 from gwob_jax.files.cells import is_nothing, items_of, literal
 from gwob_jax.files.tables import Header, Record, Sheet
 from gwob_jax.files.values import as_cents, as_float, as_text, decimal_mark, dollars, fields_of, warn_of_unread
-from gwob_jax.shop.catalog.exports import export_of, exported_records
+from gwob_jax.shop.catalog.exports import export_of, exported_records, first_filled
 from gwob_jax.shop.catalog.products import Catalog, Goal, Product, option_values
 
 FORMAT_VERSION = 1
@@ -36,28 +36,28 @@ HEADER = Header(
 
 
 def table_records(sheet: Sheet) -> list[tuple[str, Any]]:
-    if export := export_of(sheet.columns):
-        return exported_records(export, sheet.records, lambda key: _is_read(key) or key == "labels")
-    mark = decimal_mark(cells.get("price") for _, cells in sheet.records)
-    kept: list[tuple[str, Any]] = []
-    for record in sheet.records:
-        if _is_a_sum(record[1], kept, mark):
-            warn(f"{record[0]}: was left out, as a row that sums up others")
+    export = export_of(sheet.columns)
+    prices = [first_filled(cells, export.columns["price"] if export else ["price"]) for _, cells in sheet.records]
+    mark, kept, above = decimal_mark(prices), list[Record](), list[str]()
+    for (place, cells), price in zip(sheet.records, prices, strict=True):
+        if kept and _is_a_sum(cells, price, above, mark):
+            warn(f"{place}: was left out, as a row that sums up others")
         else:
-            kept.append(record)
-    return kept
+            kept.append((place, cells))
+            above += [price] * bool(price)
+    return exported_records(export, kept, lambda key: _is_read(key) or key == "labels") if export else kept
 
 
-def _is_a_sum(cells: Mapping[str, str], above: Sequence[Record], mark: str | None) -> bool:
-    """A product may be called Total too, but its row tells more, and its price is no sum of the rows above it."""
-    texts = [cell for name, cell in cells.items() if name != "price" and re.search(r"[^\W\d]", cell)]
-    if not above or not (label := next(filter(None, map(_SUM.fullmatch, texts[:2])), None)):
+def _is_a_sum(cells: Mapping[str, str], price: str, above: Sequence[str], mark: str | None) -> bool:
+    """A product may be called Total too, but its row tells more, and its price is no sum of the prices above it."""
+    texts = [cell for cell in cells.values() if cell != price and re.search(r"[^\W\d]", cell)]
+    if not (label := next(filter(None, map(_SUM.fullmatch, texts[:2])), None)):
         return False
     if len(texts) == 1 and not label["rest"]:
         return True
-    with contextlib.suppress(InputError, KeyError), warnings.catch_warnings(action="ignore"):
-        sums = itertools.accumulate(as_cents(row["price"], mark) for _, row in reversed(above))
-        return as_cents(cells["price"], mark) in itertools.islice(sums, 1, None)
+    with contextlib.suppress(InputError), warnings.catch_warnings(action="ignore"):
+        sums = itertools.accumulate(as_cents(earlier, mark) for earlier in reversed(above))
+        return as_cents(price, mark) in itertools.islice(sums, 1, None)
     return False
 
 

@@ -34,9 +34,12 @@ class Encoding(NamedTuple):
     summary: Array  # [..., width]
     elements: Array  # [..., E, width], zero for padding
     rows: Array  # [..., R, width]
-    vectors: Vectors
+    labels: Array | None  # those of `vectors`, where they are the bank's whole tables, which ids then index
+    looks: Array | None
+    captions: Array | None
     features: Features
     text: tuple[Array, Array] | None  # with `read_text`: the words of the contents and of the rows' values
+    vectors: Vectors
 
 
 class ObservationEncoder(nn.Module):
@@ -103,4 +106,5 @@ class ObservationEncoder(nn.Module):
         summary = jnp.tanh(Linear(width, self.dtype, name="summary")(hidden))
         elements = jnp.where(observation["element_mask"][..., None], elements, 0)
         summary, elements, rows = (part.astype(self.dtype) for part in (summary, elements, rows))
-        return Encoding(summary, elements, rows, vectors, features, text)
+        whole = vectors[:3] if used_labels.used is None and used_looks.used is None else (None, None, None)
+        return Encoding(summary, elements, rows, *whole, features, text, vectors)
