@@ -9,11 +9,11 @@ from helpers import ROOT
 import gwob_jax
 
 STEPS_AND_SUCCESS = {
-    "own_network.py": (100_000, 0.9),
+    "own_network.py": (80_000, 0.9),
     "own_reward.py": (60_000, 0.9),
     "own_family.py": (100_000, 0.95),
     "single_file_ppo.py": (100_000, 0.9),
-    "adversary.py": (80_000, 0.3),
+    "adversary.py": (50_000, 0.3),
 }
 
 

@@ -1,6 +1,6 @@
 """A task is a list of requirement rows. Success is all of them, and the potential is their weighted share."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import jax.numpy as jnp
@@ -8,7 +8,7 @@ from jax import Array
 from jax.typing import ArrayLike
 
 from gwob_jax import limits
-from gwob_jax.core.arrays import Code
+from gwob_jax.core.arrays import Code, is_one_of
 from gwob_jax.core.state import Outcome, Params
 
 MOST_ROWS = 255  # each count takes a byte of one sum
@@ -57,20 +57,28 @@ _CLASSES = (
 )
 
 
+def _counts(kind: Array, classes: Sequence[tuple[RowKind, ...]], *masks: ArrayLike) -> Iterator[list[Array]]:
+    """For each mask, its rows in each class. A count takes a byte, and as many as fit share one sum."""
+    one = sum(jnp.where(is_one_of(kind, *members), jnp.int32(1 << 8 * i), 0) for i, members in enumerate(classes))
+    starts = range(0, 33 - 8 * len(classes), 8 * len(classes))
+    for first in range(0, len(masks), len(starts)):
+        together = list(zip(masks[first:], starts, strict=False))
+        total = jnp.sum(sum(jnp.where(mask, one << start, 0) for mask, start in together), dtype=jnp.int32)
+        yield from ([total >> start + 8 * i & 0xFF for i in range(len(classes))] for _, start in together)
+
+
 def judge(rows: Rows, kinds: Collection[RowKind], params: Params) -> tuple[Array, Array]:
     """The potential, and the Outcome that submitting now would have. `kinds` are those that the rows can have.
 
     A product at or over budget earns no potential at all.
     """
     limits.check("requirement rows", len(rows.kind), MOST_ROWS)
-    ones = 1 | (rows.verdict != Verdict.MET).astype(jnp.int32) << 8 | rows.credited.astype(jnp.int32) << 16
+    classes = [each for each in _CLASSES if not set(each[0]).isdisjoint(kinds)]
+    counts = _counts(rows.kind, [each[0] for each in classes], True, rows.verdict != Verdict.MET, rows.credited)
     earned = most = jnp.float32(0)
     outcome = jnp.uint8(Outcome.SUCCESS)
-    for members, setting, mistake in _CLASSES:
-        if members[0] in kinds:
-            is_member = (rows.kind == members[0]) | (rows.kind == members[-1])
-            total = jnp.where(is_member, ones, 0).sum(dtype=jnp.int32)
-            weight = jnp.asarray(getattr(params, setting) if setting else 1, jnp.float32)
-            earned, most = earned + weight * (total >> 16), most + weight * (total & 0xFF)
-            outcome = jnp.where(total >> 8 & 0xFF > 0, jnp.uint8(mistake), outcome)
+    for (_, setting, mistake), asked, unmet, credited in zip(classes, *counts, strict=True):
+        weight = jnp.asarray(getattr(params, setting) if setting else 1, jnp.float32)
+        earned, most = earned + weight * credited, most + weight * asked
+        outcome = jnp.where(unmet > 0, jnp.uint8(mistake), outcome)
     return jnp.where(outcome == Outcome.OVER_BUDGET, 0, earned) / jnp.maximum(most, 1e-9), outcome

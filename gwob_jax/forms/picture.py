@@ -19,15 +19,29 @@ _TEXT_SIZES = {"h4": 18, "h5": 15, "h6": 13, "small": 9}
 
 def draw_pages(pages: Sequence[Sequence[Block]]) -> Image.Image:
     """Each page's blocks, as they are before anything is entered."""
-    tops = [list(itertools.accumulate((max(b.margins) + b.root.box[3] for b in page), initial=_GAP)) for page in pages]
-    sheet = Image.new("RGB", (_GAP + len(pages) * (PAGE_WIDTH + _GAP), int(max(map(max, tops))) + 3 * _GAP), SHADE)
-    for number, page in enumerate(pages):
-        canvas = Canvas(PAGE_WIDTH, int(tops[number][-1]) + _GAP)
-        for block, top in zip(page, tops[number], strict=False):
-            for node, _ in block.root.walk():
-                _draw_node(canvas, node, (node.box[0], top + node.box[1], *node.box[2:]), None)
-        sheet.paste(canvas.image, (_GAP + number * (PAGE_WIDTH + _GAP), _GAP))
+    drawn = [_stacked(page) for page in pages]
+    sheet = Image.new(
+        "RGB", (_GAP + len(pages) * (PAGE_WIDTH + _GAP), max(page.height for page in drawn) + 2 * _GAP), SHADE
+    )
+    for number, page in enumerate(drawn):
+        sheet.paste(page, (_GAP + number * (PAGE_WIDTH + _GAP), _GAP))
     return sheet
+
+
+def _stacked(blocks: Sequence[Block]) -> Image.Image:
+    canvas, top = Canvas(PAGE_WIDTH, int(sum(sum(b.margins) + b.root.box[3] for b in blocks)) + _GAP), 0.0
+    for block in blocks:
+        top += block.margins[0]
+        for node, _ in block.root.walk():
+            _draw_node(
+                canvas,
+                node,
+                (node.box[0], top + node.box[1], *node.box[2:]),
+                None,
+                block.field.initial if block.field else "",
+            )
+        top += block.root.box[3] + block.margins[1]
+    return canvas.image
 
 
 def draw_form(shot: Snapshot, num_pages: int) -> PagePicture:
@@ -57,9 +71,9 @@ def _draw_block(canvas: Canvas, block: Block, elements: list[Element], narrow: b
         _draw_node(canvas, node, box, live.get((node.id, node.box)))
 
 
-def _draw_node(canvas: Canvas, node: Node, box: Box, element: Element | None) -> None:
+def _draw_node(canvas: Canvas, node: Node, box: Box, element: Element | None, initial: str = "") -> None:
     left, top, width, height = box
-    classes, value = node.classes.split(), element.value if element else None
+    classes, value = node.classes.split(), element.value if element else initial * (node.tag == "select")
     if node.tag in CHECKABLE:
         radius = 7 if node.tag == "input_radio" else 2
         left -= 20 * (node.tag == "input_radio")

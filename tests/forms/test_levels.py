@@ -28,7 +28,7 @@ def test_a_level_gives_the_same_episodes_as_the_host_compiler(elements):
     def run(key, start):
         def step(carry, key):
             observation, state = carry
-            action = mostly_expert(env, params, key, observation, state, 0.8)
+            action = mostly_expert(env, params, key, observation, state, 0.9)
             observation, state, *rest = env.step_without_reset(key, state, action, params)
             return (observation, state), (observation, rest)
 

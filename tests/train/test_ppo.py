@@ -1,3 +1,4 @@
+import functools
 import re
 
 import chex
@@ -11,7 +12,8 @@ from helpers import made, site
 from gwob_jax import evaluate, train_policy
 from gwob_jax.train import rollout as rollouts
 from gwob_jax.train.losses import advantages_of
-from gwob_jax.train.networks import layers
+from gwob_jax.train.networks import layers, narrowing
+from gwob_jax.train.networks.encoder import ObservationEncoder
 from gwob_jax.train.networks.interface import Agent
 from gwob_jax.train.networks.pointer import PointerNetwork, RecurrentNetwork
 from gwob_jax.train.networks.transformer import TransformerNetwork
@@ -89,12 +91,13 @@ def test_no_weight_depends_on_the_env(network):
     assert shapes("Forms-v0") == shapes("Checkout-v0") == shapes("Forms-v0", designs="hard", max_elements=99)
 
 
-def judged(agent, weights, observation, tables):
-    """A decision, and the gradient of what PPO uses of it."""
+def judged(agent, weights, observation, env):
+    """A decision on valid actions, and the gradient of what PPO uses of it."""
+    action = jax.vmap(env.random_action)(jax.random.split(KEY, len(observation["look"])), observation)
 
     def total(weights):
-        decision, _ = agent.decide(weights, observation, tables, action=jnp.full(len(observation["look"]), 64))
-        return (jnp.maximum(decision.log_probability, -20) + decision.entropy + decision.value).mean(), decision
+        decision, _ = agent.decide(weights, observation, env.default_params.tables, action=action)
+        return (decision.log_probability + decision.entropy + decision.value).mean(), decision
 
     return jax.jit(jax.grad(total, has_aux=True))(weights)
 
@@ -103,25 +106,30 @@ def test_encoding_only_the_rows_in_use_gives_the_same_result_and_gradient(monkey
     env, params = made("Forms-v0", designs="hard")
     observation, agent = jax.vmap(env.reset, (0, None))(jax.random.split(KEY, 8), params)[0], Agent(PointerNetwork())
     weights, _ = jax.jit(agent.init)(KEY, observation, params.tables)
-    whole = judged(agent, weights, observation, params.tables)
-    for name, value in {"_SMALL_TABLE": 0, "_WHOLE_TABLE": 0, "_CHUNK": 16}.items():
-        monkeypatch.setattr(layers, name, value)
-    chex.assert_trees_all_close(judged(agent, weights, observation, params.tables), whole, atol=1e-4)
+    whole = judged(agent, weights, observation, env)
+    monkeypatch.setattr(layers, "_SMALL_TABLE", 0)
+    monkeypatch.setattr(narrowing, "_SIZES", (16, 128))
+    assert 16 < narrowing.narrowed(observation, params.tables).used <= 128 < len(params.tables.words.labels)
+    chex.assert_trees_all_close(judged(agent, weights, observation, env), whole, atol=1e-4)
 
 
 def test_a_larger_bank_adds_no_arithmetic():
-    def flops(rows):
+    def flops(function, rows):
         env, params = made("Forms-v0", designs="code")
         observation, agent = batch_of_one(env, params), Agent(PointerNetwork())
         grown = jax.tree.map(lambda x: jax.ShapeDtypeStruct((rows, *x.shape[1:]), x.dtype), params.tables)
         tables = params.tables.replace(looks=grown.looks, words=params.tables.words.replace(labels=grown.words.labels))
         weights, _ = jax.eval_shape(agent.init, KEY, observation, tables)
-        text = jax.jit(agent.decide).lower(weights, observation, tables).as_text()
+        text = jax.jit(functools.partial(function, agent)).lower(weights, observation, tables).as_text()
         return sum(
             int(np.prod(list(map(int, shape.split("x"))))) for shape in re.findall(r"-> tensor<([\dx]+)xf32>", text)
         )
 
-    assert flops(60_000) == flops(2_000) > 0
+    def encode(agent, weights, *arguments):
+        return ObservationEncoder().apply({"params": weights["params"]["encoder"]}, *arguments)
+
+    for function in (Agent.decide, encode):
+        assert flops(function, 60_000) == flops(function, 2_000) > 0
 
 
 @pytest.mark.parametrize("network", [PointerNetwork, TransformerNetwork])
@@ -130,7 +138,7 @@ def test_bfloat16_gradients_are_near_those_of_float32(network):
     observation, _ = jax.vmap(env.reset, (0, None))(jax.random.split(KEY, 512), params)
     weights, _ = jax.jit(Agent(network()).init)(KEY, observation, params.tables)
     exact, rough = (
-        jax.tree.leaves(judged(Agent(network(dtype=dtype)), weights, observation, params.tables)[0])
+        jax.tree.leaves(judged(Agent(network(dtype=dtype)), weights, observation, env)[0])
         for dtype in (jnp.float32, jnp.bfloat16)
     )
     pairs = [(a, b) for a, b in zip(exact, rough, strict=True) if np.linalg.norm(a) > 1e-5]

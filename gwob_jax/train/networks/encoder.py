@@ -1,6 +1,5 @@
 """A flax encoder for compact observations. No weight depends on an env's sizes or on its vocabulary."""
 
-import functools
 from typing import Any, NamedTuple
 
 import flax.linen as nn
@@ -12,20 +11,10 @@ from gwob_jax.core.state import Observation
 from gwob_jax.dom.reading import check_compact
 from gwob_jax.dom.tables import Flag
 from gwob_jax.train.networks.features import ELEMENT_FEATURES, PAGE_FEATURES, ROW_FEATURES, Features, features_of
-from gwob_jax.train.networks.layers import Linear, UsedRows, product, sum_of_rows
+from gwob_jax.train.networks.layers import Linear, product, sum_of_rows
+from gwob_jax.train.networks.narrowing import narrowed, outgrows
 
 WORD_BUCKETS = 2048
-
-
-class Vectors(NamedTuple):
-    """A vector for each look and label that the batch uses, in float32, and the batch's ids into them."""
-
-    labels: Array  # [labels, width]
-    looks: Array  # [looks, width]
-    captions: Array  # [looks, width]: the words of each look's label and placeholder
-    look: Array  # [..., E] into `looks` and `captions`
-    heading: Array  # [..., E] into `labels`
-    row_key: Array  # [..., R] into `labels`
 
 
 class Encoding(NamedTuple):
@@ -34,18 +23,18 @@ class Encoding(NamedTuple):
     summary: Array  # [..., width]
     elements: Array  # [..., E, width], zero for padding
     rows: Array  # [..., R, width]
-    labels: Array | None  # those of `vectors`, where they are the bank's whole tables, which ids then index
-    looks: Array | None
-    captions: Array | None
+    labels: Array  # [labels, width]: index it with `ids["heading"]` or `ids["row_key"]`
+    looks: Array  # [looks, width]: index it with `ids["look"]`
+    captions: Array  # [looks, width]: the words of each look's label and placeholder
     features: Features
     text: tuple[Array, Array] | None  # with `read_text`: the words of the contents and of the rows' values
-    vectors: Vectors
+    ids: dict[str, Array]  # the observation's own, unless the bank has far more rows than the batch can use
 
 
 class ObservationEncoder(nn.Module):
     """Call it with a compact observation, batched or not, and `params.tables`.
 
-    Labels, tags and keys are read as words: each row that the batch uses is encoded once and then looked up.
+    Labels, tags and keys are read as words: each row is encoded once a call, and then looked up.
     Values and product text enter through their overlap with the requirement rows, and with `read_text`
     as words too, which is several times slower.
     """
@@ -57,12 +46,13 @@ class ObservationEncoder(nn.Module):
     @nn.compact
     def __call__(self, observation: Observation, tables: Any) -> Encoding:
         check_compact(observation, "the encoder")
+        if outgrows(tables, observation):
+            observation, tables, _ = narrowed(observation, tables)
         words, width = tables.words, self.width
         embedding = self.param("words", nn.initializers.normal(0.7), (WORD_BUCKETS, width))
 
-        def read(table: Array, ids: Array) -> Array:
-            """[...] ids to [..., width]. A word is the sum of two buckets, so words rarely coincide."""
-            tokens = take(table, ids)
+        def read(tokens: Array) -> Array:
+            """[..., K] word ids to [..., width]. A word is the sum of two buckets, so words rarely coincide."""
             hashes, used = take(words.hashes, tokens), (tokens > 0)[..., None]
             vectors = take(embedding, hashes % WORD_BUCKETS) + take(embedding, (hashes >> 16) % WORD_BUCKETS)
             return (
@@ -75,36 +65,28 @@ class ObservationEncoder(nn.Module):
                 jnp.stack([c.astype(self.dtype) for c in columns], axis=-1), kernel[: len(columns)], self.dtype
             )
 
-        used_labels = UsedRows.of(len(words.labels), observation["heading"], observation["row_key"])
-        labels = used_labels.encoded(functools.partial(read, words.labels))
-        to_look = Linear(width, self.dtype, name="look").function(4 * width)
-        to_pool = Linear(2 * width, self.dtype, name="pool").function(width)
-
-        def encode_looks(rows: Array) -> tuple[Array, Array, Array]:
-            named = take(tables.looks.labels, rows)
-            attributes = take(labels, named) if used_labels.used is None else read(words.labels, named)  # [n, 4, width]
-            looks = nn.relu(to_look(attributes.reshape(len(rows), -1)))
-            return looks, attributes[:, 1] + attributes[:, 2], jnp.where((rows > 0)[:, None], to_pool(looks), 0)
-
-        used_looks = UsedRows.of(len(tables.looks.labels), observation["look"])
-        looks, captions, by_visit = used_looks.encoded(encode_looks)
-        vectors = Vectors(labels, looks, captions, *used_looks.ids, *used_labels.ids)
+        ids = {name: observation[name] for name in ("look", "heading", "row_key")}
+        labels = read(words.labels)
+        attributes = take(labels, tables.looks.labels)  # [looks, 4, width]
+        looks = nn.relu(Linear(width, self.dtype, name="look")(attributes.reshape(len(attributes), -1)))
         features = features_of(observation, with_shop=tables.shop is not None)
-        elements = take(looks, vectors.look) + take(labels, vectors.heading)
+        elements = take(looks, ids["look"]) + take(labels, ids["heading"])
         elements += project("element", features.elements, ELEMENT_FEATURES)
-        rows = take(labels, vectors.row_key) + project("row", features.rows, ROW_FEATURES)
+        rows = take(labels, ids["row_key"]) + project("row", features.rows, ROW_FEATURES)
 
-        look_and_visit = 2 * vectors.look.astype(jnp.int32) + (observation["flags"] & Flag.VISITED)
-        pooled = sum_of_rows(by_visit.reshape(-1, width), look_and_visit) / 8
+        is_real = (jnp.arange(len(looks)) > 0)[:, None]
+        by_visit = jnp.where(is_real, Linear(2 * width, self.dtype, name="pool")(looks), 0).reshape(-1, width)
+        pooled = sum_of_rows(by_visit, 2 * ids["look"].astype(jnp.int32) + (observation["flags"] & Flag.VISITED)) / 8
         pooled += project("page", features.page, PAGE_FEATURES)
         text = None
         if self.read_text:
-            text = read(words.texts, observation["content"]), read(words.texts, observation["row_value"])
+            text = read(take(words.texts, observation["content"])), read(take(words.texts, observation["row_value"]))
             elements, rows = elements + text[0], rows + text[1]
             pooled += Linear(width, self.dtype, name="text")(text[0].sum(axis=-2) / 8)
         hidden = nn.relu(Linear(2 * width, self.dtype, name="hidden")(nn.relu(pooled)))
         summary = jnp.tanh(Linear(width, self.dtype, name="summary")(hidden))
         elements = jnp.where(observation["element_mask"][..., None], elements, 0)
         summary, elements, rows = (part.astype(self.dtype) for part in (summary, elements, rows))
-        whole = vectors[:3] if used_labels.used is None and used_looks.used is None else (None, None, None)
-        return Encoding(summary, elements, rows, *whole, features, text, vectors)
+        return Encoding(
+            summary, elements, rows, labels, looks, attributes[:, 1] + attributes[:, 2], features, text, ids
+        )

@@ -2,7 +2,8 @@
 
 A network is a Flax module. It is called with a batch of observations, [B, ...], and `params.tables`, and gives
 (policy, value). The policy is [B, num_actions] or [B, R, E] logits, or a Pointer; the value is [B].
-A network whose `__call__` has a third argument gets a Memory in it.
+A network whose `__call__` has a third argument gets a Memory in it. One that leaves `look`, `heading` and `row_key`
+to ObservationEncoder can set `uses_encoder_only`, and then gets just the rows of a large bank that its batch uses.
 """
 
 import functools
@@ -20,7 +21,9 @@ from jax.typing import ArrayLike
 
 from gwob_jax.core.arrays import first_true, running_sum, select_each
 from gwob_jax.dom.family import masks_of
+from gwob_jax.dom.reading import check_compact
 from gwob_jax.errors import InputError
+from gwob_jax.train.networks.narrowing import on_used_rows
 
 _MASKED = -1e9
 
@@ -174,10 +177,14 @@ class Agent:
     ) -> tuple[Decision, tuple[Any, ...]]:  # fmt: skip
         """Judge `action`; or sample one with `uniform` ([B, 2] in [0, 1)); or with neither be greedy."""
         finish = functools.partial(_decision, action=action, uniform=uniform)
-        result: Any = self.network.apply(
-            weights, method=self._method(finish, observation, tables, Memory(memory, ends))
-        )
-        return result
+
+        def apply(observation: Any, tables: Any) -> Any:
+            return self.network.apply(weights, method=self._method(finish, observation, tables, Memory(memory, ends)))
+
+        if getattr(self.network, "uses_encoder_only", False):
+            check_compact(observation, "the encoder")
+            return on_used_rows(apply, observation, tables)
+        return apply(observation, tables)
 
     def element_probabilities(self, weights: Any, observation: Any, tables: Any, memory: Any = None) -> Array:
         """[B, E]"""

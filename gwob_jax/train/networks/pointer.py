@@ -2,7 +2,7 @@
 
 import functools
 import operator
-from typing import Any
+from typing import Any, ClassVar
 
 import flax.linen as nn
 import jax.numpy as jnp
@@ -25,6 +25,7 @@ def _weighted(features: list[Array], gains: Array) -> Array:
 class PointerNetwork(nn.Module):
     """It scores each element against a summary of the page, and then each row against the chosen element."""
 
+    uses_encoder_only: ClassVar[bool] = True
     width: int = 32
     conceptual: bool = False
     read_text: bool = False
@@ -53,8 +54,8 @@ class PointerNetwork(nn.Module):
     def _element_logits(self, encoding: Encoding) -> Array:
         """Each logit is a sum of scalars, so that no [B, E, width] array is ever made."""
         looks, look, features = (
-            encoding.vectors.looks,
-            encoding.vectors.look.astype(jnp.int32),
+            encoding.looks,
+            encoding.ids["look"].astype(jnp.int32),
             encoding.features.elements,
         )
         state = sum(feature.astype(jnp.int32) << i for i, feature in enumerate(features[:_STATE_FEATURES]))
@@ -64,15 +65,18 @@ class PointerNetwork(nn.Module):
         return logits if encoding.text is None else logits + jnp.einsum("bw,bew->be", query, encoding.text[0])
 
     def _row_logits(self, encoding: Encoding, observation: Observation, element: Array) -> Array:
-        vectors = encoding.vectors
-        look, heading, content = (at(ids, element) for ids in (vectors.look, vectors.heading, observation["content"]))
-        caption, heading = take(vectors.captions, look), take(vectors.labels, heading)
-        inputs = jnp.concatenate([take(vectors.looks, look), caption, heading, encoding.summary], axis=-1)
+        look, heading, content = (
+            at(ids, element) for ids in (encoding.ids["look"], encoding.ids["heading"], observation["content"])
+        )
+        caption, heading = take(encoding.captions, look), take(encoding.labels, heading)
+        inputs = jnp.concatenate([take(encoding.looks, look), caption, heading, encoding.summary], axis=-1)
         hidden = nn.relu(self.row_hidden(inputs))
         # Words that a control shares with a key count for it, even words never seen in training.
         query = self.row_query(hidden) + (caption + heading) * (self.word_match / self.width)
         features = [observation["row_value"] == content[:, None], *encoding.features.rows]
-        logits = scores_against(query, vectors.labels, vectors.row_key) + _weighted(features, self.row_gains(hidden))
+        logits = scores_against(query, encoding.labels, encoding.ids["row_key"]) + _weighted(
+            features, self.row_gains(hidden)
+        )
         return logits if encoding.text is None else logits + jnp.einsum("bw,brw->br", query, encoding.text[1])
 
 

@@ -1,6 +1,6 @@
 """A small transformer over a page's elements and the requirement rows."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import flax.linen as nn
 import jax.numpy as jnp
@@ -16,6 +16,7 @@ from gwob_jax.train.networks.layers import Linear, product
 class TransformerNetwork(nn.Module):
     """Its tokens are the page's summary, the elements and the rows. Attention falls with distance, as learned."""
 
+    uses_encoder_only: ClassVar[bool] = True
     width: int = 32
     conceptual: bool = False
     read_text: bool = False

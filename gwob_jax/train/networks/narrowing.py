@@ -1,0 +1,73 @@
+"""A batch with only the looks and labels that it uses, so that a network's cost does not grow with the bank."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+from gwob_jax.core.arrays import running_sum, take
+from gwob_jax.core.state import Observation
+
+# Shapes are static, so a network is compiled for tables of each of these sizes, and for the most that a batch can use.
+_SIZES = (1024, 4096)
+
+
+class Narrowed(NamedTuple):
+    observation: Observation
+    tables: Any
+    used: Array  # [] int32: no id reaches this
+
+
+def _used_rows(size: int, *ids: Array) -> tuple[Array, list[Array], Array]:
+    """The rows in use, from row 0 and filled up with it; the ids as places among those; and their number."""
+    flat = jnp.concatenate([jnp.zeros(1, jnp.int32), *(part.ravel().astype(jnp.int32) for part in ids)])
+    order = jnp.arange(len(flat), dtype=jnp.int32)
+    first = take(jnp.full(size, len(flat), jnp.int32).at[flat].min(order, mode="promise_in_bounds"), flat)
+    counts = running_sum((first == order).astype(jnp.int32))
+    places = take(counts, first) - 1
+    rows = jnp.zeros(min(size, len(flat)), jnp.int32).at[places].max(flat, mode="promise_in_bounds")
+    parts = jnp.split(places[1:], np.cumsum([part.size for part in ids[:-1]], dtype=int))
+    return rows, [part.reshape(like.shape) for part, like in zip(parts, ids, strict=True)], counts[-1]
+
+
+def _with_rows(tables: Any, looks: Array, labels: Array) -> Any:
+    return tables.replace(looks=tables.looks.replace(labels=looks), words=tables.words.replace(labels=labels))
+
+
+def _size(tables: Any) -> int:
+    return max(len(tables.looks.labels), len(tables.words.labels))
+
+
+def narrowed(observation: Observation, tables: Any) -> Narrowed:
+    """Only `looks.labels` and `words.labels` follow the new ids."""
+    look_rows, (look,), looks = _used_rows(len(tables.looks.labels), observation["look"])
+    ids = take(tables.looks.labels, look_rows), observation["heading"], observation["row_key"]
+    label_rows, (named, heading, row_key), labels = _used_rows(len(tables.words.labels), *ids)
+    observation = observation | {"look": look, "heading": heading, "row_key": row_key}
+    return Narrowed(
+        observation, _with_rows(tables, named, take(tables.words.labels, label_rows)), jnp.maximum(looks, labels)
+    )
+
+
+def outgrows(tables: Any, observation: Observation) -> bool:
+    """Whether the tables have more rows than this batch could possibly use."""
+    return _size(tables) > max(_SIZES[0], 6 * observation["look"].size)
+
+
+def on_used_rows(function: Callable[[Observation, Any], Any], observation: Observation, tables: Any) -> Any:
+    """`function(observation, tables)`, with the smallest tables that hold the batch's rows."""
+    if _size(tables) <= _SIZES[0]:
+        return function(observation, tables)
+    observation, tables, used = narrowed(observation, tables)
+    smaller = [size for size in _SIZES if size < _size(tables)]
+
+    @functools.partial(jax.checkpoint, static_argnums=0)  # or every size would keep room for the largest's values
+    def within(size: int) -> Any:
+        return function(observation, _with_rows(tables, tables.looks.labels[:size], tables.words.labels[:size]))
+
+    branches = [functools.partial(within, size) for size in (*smaller, _size(tables))]
+    return jax.lax.switch(sum((used > size).astype(jnp.int32) for size in smaller), branches)
