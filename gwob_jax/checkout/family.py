@@ -86,6 +86,9 @@ class Checkout(PageFamily):
         )  # a new page
         return CheckoutScene(shop, form), on_form._replace(changed=jnp.logical_or(on_form.changed, on_shop.changed))
 
+    def undo_if(self, was_over: Array, before: CheckoutScene, after: CheckoutScene) -> CheckoutScene:
+        return after.replace(form=self.forms.undo_if(was_over, before.form, after.form))
+
     def verdicts(self, scene: CheckoutScene, params: Params) -> Rows:
         return jax.tree.map(_joined, self.shop.verdicts(scene.shop, params), self.forms.verdicts(scene.form, params))
 

@@ -8,6 +8,7 @@ import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
 
+from gwob_jax.core.arrays import select
 from gwob_jax.core.chance import pick_from
 from gwob_jax.core.rows import RowKind, Rows
 from gwob_jax.core.spaces import Bounds
@@ -80,6 +81,10 @@ class Family(abc.ABC):
     def restart(self, key: Array, is_used: Array, params: Params) -> Any:
         """`start`, for auto-reset. Under vmap an env that goes on pays for it too, but drops the scene."""
         return self.start(key, params)
+
+    def undo_if(self, was_over: Array, before: Any, after: Any) -> Any:
+        """An episode that has ended gets the action -1. Restoring only what that changes is faster."""
+        return select(was_over, before, after)
 
     def prepare(self, scene: Any, params: Params) -> Any:
         """Store in the scene what `observe` and the next `act` would both work out."""

@@ -84,8 +84,8 @@ def transition(family: Family, key: Any, before: State, action: ArrayLike, param
     was_over = (before.outcome != Outcome.RUNNING) | (before.time >= params.max_steps_in_episode)
     # Auto-reset uses the step's key too.
     key = key if key is None else jax.random.fold_in(key, 1)
-    scene, events = family.act(key, before.scene, action, params, **more)
-    scene = select(was_over, before.scene, scene)
+    scene, events = family.act(key, before.scene, jnp.where(was_over, -1, action), params, **more)
+    scene = family.undo_if(was_over, before.scene, scene)
     rows = family.verdicts(scene, params)
     potential, judged = judge(rows, family.kinds, params)
     outcome = jnp.where(events.submitted, judged, flag(events.left, Outcome.LEFT_SITE))

@@ -40,6 +40,9 @@ class Forms(PageFamily):
         site = jnp.where(is_used, drawn_site(self.config, key, params.tables, params.task), 0)
         return start_form(self.config, key, params.tables, site)
 
+    def undo_if(self, was_over: Array, before: FormScene, after: FormScene) -> FormScene:
+        return after.replace(fresh_signals=jnp.where(was_over, before.fresh_signals, after.fresh_signals))
+
     def prepare(self, scene: FormScene, params: Params) -> FormScene:
         return scene.replace(level_page=scene.level and level_page(scene.level, scene.page, self.config, params.tables))
 

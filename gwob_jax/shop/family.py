@@ -45,6 +45,9 @@ class Shop(PageFamily):
         aim = aim_at(self.config, tables.nodes, tables.pages, scene.screen, jnp.uint32(1 << ALWAYS), action)
         return act_on_shop(self.config, scene, aim, tables.shop, search, after_buying=Screen.PRODUCT)
 
+    def undo_if(self, was_over: Array, before: ShopScene, after: ShopScene) -> ShopScene:
+        return after
+
     def verdicts(self, scene: ShopScene, params: Params) -> Rows:
         return judge_order(scene, params.tables.shop)
 

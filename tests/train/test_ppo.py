@@ -108,6 +108,7 @@ def test_encoding_only_the_rows_in_use_gives_the_same_result_and_gradient(monkey
     weights, _ = jax.jit(agent.init)(KEY, observation, params.tables)
     whole = judged(agent, weights, observation, env)
     monkeypatch.setattr(layers, "_SMALL_TABLE", 0)
+    monkeypatch.setattr(narrowing, "_CHEAPER_WHOLE", 0)
     monkeypatch.setattr(narrowing, "_SIZES", (16, 128))
     assert 16 < narrowing.narrowed(observation, params.tables).used <= 128 < len(params.tables.words.labels)
     chex.assert_trees_all_close(judged(agent, weights, observation, env), whole, atol=1e-4)

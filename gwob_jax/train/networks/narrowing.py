@@ -14,6 +14,7 @@ from gwob_jax.core.state import Observation
 
 # Shapes are static, so a network is compiled for tables of each of these sizes, and for the most that a batch can use.
 _SIZES = (1024, 4096)
+_CHEAPER_WHOLE = 8192  # up to here, a large batch uses so much of a table that finding its rows does not pay
 
 
 class Narrowed(NamedTuple):
@@ -60,7 +61,7 @@ def outgrows(tables: Any, observation: Observation) -> bool:
 
 def on_used_rows(function: Callable[[Observation, Any], Any], observation: Observation, tables: Any) -> Any:
     """`function(observation, tables)`, with the smallest tables that hold the batch's rows."""
-    if _size(tables) <= _SIZES[0]:
+    if _size(tables) <= max(_SIZES[0], min(_CHEAPER_WHOLE, observation["look"].size)):
         return function(observation, tables)
     observation, tables, used = narrowed(observation, tables)
     smaller = [size for size in _SIZES if size < _size(tables)]
