@@ -24,14 +24,14 @@ class TransformerNetwork(nn.Module):
     layers: int = 2
     heads: int = 2
 
-    def _attend(self, tokens: Array, present: Array) -> Array:
+    def _attend(self, tokens: Array, present: Array, slopes: Array) -> Array:
         batch, length, _ = tokens.shape
         size = max(self.width // self.heads, 1)
         parts = Linear(3 * self.heads * size, self.dtype)(tokens).reshape(batch, length, 3, self.heads, size)
         query, key, value = parts.transpose(2, 0, 3, 1, 4)
         places = jnp.arange(length, dtype=jnp.float32)
-        slopes = Linear(self.heads, scale=1e-3)((places[:, None] - places[None, :])[..., None] / 8).transpose(2, 0, 1)
-        scores = product(query, key.mT, self.dtype) * size**-0.5 - jnp.abs(slopes)[None]
+        distances = jnp.abs(places[:, None] - places[None, :])[None, None] / 8
+        scores = product(query, key.mT, self.dtype) * size**-0.5 - slopes[None, :, None, None] * distances
         weights = nn.softmax(jnp.where(present[:, None, None, :], scores, -1e9))
         mixed = product(weights, value, self.dtype).transpose(0, 2, 1, 3).reshape(batch, length, -1)
         return Linear(self.width, self.dtype, 0.1)(mixed)
@@ -44,8 +44,8 @@ class TransformerNetwork(nn.Module):
             jnp.float32
         )
         present = jnp.concatenate([jnp.ones_like(shown[:, :1]), shown, asked], axis=1)
-        for _ in range(self.layers):
-            tokens += self._attend(nn.LayerNorm()(tokens), present)
+        for slopes in self.param("slopes", nn.initializers.zeros, (self.layers, self.heads)):
+            tokens += self._attend(nn.LayerNorm()(tokens), present, slopes)
             hidden = nn.relu(Linear(2 * self.width, self.dtype)(nn.LayerNorm()(tokens)))
             tokens += Linear(self.width, self.dtype, 0.1)(hidden)
         tokens = nn.LayerNorm()(tokens)
