@@ -42,10 +42,12 @@ def _register_with_gymnasium(gymnasium: Any) -> None:
 
 def _register_webshop(gym: Any) -> None:
     """Its `step` gives four values, so none of the usual wrappers may go around it."""
-    if (env_id := "WebAgentTextEnv-v0") not in gym.envs.registry:
-        gym.register(
-            env_id, entry_point=f"{_COMPAT}.webshop.env:WebAgentTextEnv", order_enforce=False, disable_env_checker=True
-        )
+    env_id, registration = "WebAgentTextEnv-v0", gym.envs.registration
+    if not isinstance(registration.registry, dict) or env_id in registration.registry:  # a dict since Gym 0.24
+        return
+    bare = {"order_enforce": False, "disable_env_checker": True}
+    known = {name: value for name, value in bare.items() if name in registration.EnvSpec.__dataclass_fields__}
+    gym.register(env_id, entry_point=f"{_COMPAT}.webshop.env:WebAgentTextEnv", **known)
 
 
 def register() -> None:
