@@ -34,10 +34,15 @@ if TYPE_CHECKING:
     from gwob_jax.shop.catalog.instructions import InstructionParser
     from gwob_jax.shop.catalog.reading import load_catalog
     from gwob_jax.shop.verifier import Advice, verify
+    from gwob_jax.sites.design.generator import generate_site
+    from gwob_jax.sites.design.parts import Part, Site
+    from gwob_jax.sites.tables import SiteFlag
     from gwob_jax.train.evaluation import evaluate
+    from gwob_jax.train.filling import fill_form
     from gwob_jax.train.networks.encoder import ObservationEncoder
     from gwob_jax.train.networks.interface import Pointer
-    from gwob_jax.train.networks.pointer import PointerNetwork, RecurrentNetwork
+    from gwob_jax.train.networks.pointer import MatchingNetwork, PointerNetwork, RecurrentNetwork
+    from gwob_jax.train.networks.reader import ReaderNetwork
     from gwob_jax.train.networks.transformer import TransformerNetwork
     from gwob_jax.train.policy import load_policy
     from gwob_jax.train.recording import record_trajectories
@@ -72,11 +77,16 @@ _MODULES = {
     "train.evaluation": ["evaluate"],
     "train.networks.encoder": ["ObservationEncoder"],
     "train.networks.interface": ["Pointer"],
-    "train.networks.pointer": ["PointerNetwork", "RecurrentNetwork"],
+    "train.networks.pointer": ["MatchingNetwork", "PointerNetwork", "RecurrentNetwork"],
     "train.networks.transformer": ["TransformerNetwork"],
     "train.policy": ["load_policy"],
     "train.recording": ["record_trajectories"],
     "train.run": ["train_policy"],
+    "sites.design.parts": ["Part", "Site"],
+    "sites.design.generator": ["generate_site"],
+    "sites.tables": ["SiteFlag"],
+    "train.filling": ["fill_form"],
+    "train.networks.reader": ["ReaderNetwork"],
 }
 _MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
 
@@ -95,14 +105,19 @@ __all__ = [
     "InputError",
     "InstructionParser",
     "Level",
+    "MatchingNetwork",
     "ObservationEncoder",
     "Outcome",
+    "Part",
     "Pointer",
     "PointerNetwork",
+    "ReaderNetwork",
     "RecurrentNetwork",
     "Role",
     "RowKind",
     "Rows",
+    "Site",
+    "SiteFlag",
     "TransformerNetwork",
     "Verdict",
     "VerifierAgent",
@@ -112,7 +127,9 @@ __all__ = [
     "check_env",
     "draw",
     "evaluate",
+    "fill_form",
     "generate_catalog",
+    "generate_site",
     "load_catalog",
     "load_designs",
     "load_policy",

@@ -25,6 +25,14 @@ REQUIREMENTS = 31  # each takes a bit of one uint32, after the dummy row's
 CELLS = 256  # an element names its cell in one byte
 TOKENS = 256
 UPDATE_STEPS = 2**28
+PAGE_BYTES = 20 * 2**20  # of one HTML file
+PAGE_TAGS = 100_000
+SITE_ELEMENTS = 1_024
+SITE_CELLS = 255  # an element names its cell in one byte
+SITE_OPTIONS = 100_000
+SITE_STEPS = 31  # of a wizard; each takes a bit of one uint32
+CONDITIONS = 32  # each takes a bit of one uint32
+OPERATIONS = 4
 
 
 def check(what: str, amount: int, limit: int) -> None:

@@ -18,11 +18,16 @@ from gwob_jax.forms.design.reading import difficulty_file, load_designs
 from gwob_jax.forms.design.site import Design
 from gwob_jax.forms.family import Forms, OriginalForms
 from gwob_jax.forms.world import FormWorld
-from gwob_jax.ids import CHECKOUT, ENV_IDS, FORMS, SHOP, SHOP_GAMMA
+from gwob_jax.ids import CHECKOUT, ENV_IDS, FORMS, SHOP, SHOP_GAMMA, SITES
 from gwob_jax.shop.catalog.reading import load_catalog
 from gwob_jax.shop.design import load_shop_design
 from gwob_jax.shop.family import Shop
 from gwob_jax.shop.world import ShopWorld
+from gwob_jax.sites.design.generator import LEVELS
+from gwob_jax.sites.proof import refuse_lost_sites
+from gwob_jax.sites.sets import load_sites
+from gwob_jax.sites.tables import Sizes
+from gwob_jax.sites.world import SiteWorld
 
 _REWARD_SETTINGS = [field.name for field in dataclasses.fields(Params) if field.default is not None]
 _SHOP_REWARD = {
@@ -36,15 +41,18 @@ DEFAULT_SETTINGS: dict[str, dict[str, Any]] = {
     FORMS: {},
     SHOP: _SHOP_REWARD,
     CHECKOUT: _SHOP_REWARD | {"max_steps_in_episode": 100},
+    SITES: {"timestep_penalty": 0.01, "cyclic_action_penalty": 0.05, "terminal_potential": 0.0},
 }
 
 _COMMON = ("observation", "elements", "use_conceptual", "max_elements", "step_limit", "encoding", *_REWARD_SETTINGS)
 _FORM = ("designs", "difficulty", "max_fields", "max_decoys")
 _SHOP = ("catalog", "shop", "split", "seed", "human_goals", "max_requirements")
+_SITE_SIZES = {"max_elements": "elements", "max_controls": "cells", "max_fields": "rows"}
 _OPTIONS = {
     FORMS: (*_COMMON, *_FORM, "a2perf_quirks"),
     SHOP: (*_COMMON, *_SHOP),
     CHECKOUT: (*_COMMON, *_FORM, *_SHOP),
+    SITES: ("designs", "difficulty", "encoding", "copying", "step_limit", *_SITE_SIZES, *_REWARD_SETTINGS),
 }
 
 
@@ -57,6 +65,8 @@ def make_env(env_id: str | Family, **options: Any) -> Env:
     settings = reward_settings(env_id, options)
     if env_id == FORMS:
         return Env(env_id, form_world(config_for(env_id, options), _designs(options, "train")), settings)
+    if env_id == SITES:
+        return _site_env(options, settings)
 
     split, shop_design = options.get("split", "all"), load_shop_design(options.get("shop"), options.get("encoding"))
     sizes = ShopSizes(
@@ -75,6 +85,26 @@ def make_env(env_id: str | Family, **options: Any) -> Env:
     if not (goals := catalog.goals_of(split)):
         raise InputError(f"{catalog.source}: has no goal in the split {split!r}")
     return Env(env_id, shop_world(config, designs, shop_design, catalog, goals), settings)
+
+
+def _site_env(options: Mapping[str, Any], settings: Mapping[str, Any]) -> Env:
+    if "difficulty" in options and "designs" in options:
+        raise InputError("give designs or difficulty, not both")
+    if (level := as_int(options.get("difficulty", 1), "difficulty")) not in LEVELS:
+        raise InputError(f"difficulty must be from 1 to {LEVELS[-1]}, got {level}")
+    source = options.get("designs", f"level{level}" if "difficulty" in options else "train")
+    sites = load_sites(source, options.get("encoding"))
+    most = {"elements": limits.SITE_ELEMENTS, "cells": limits.SITE_CELLS - 1, "rows": limits.ROWS - 1}
+    # Cell 0 is the page, and row 0 the plain click.
+    given = {
+        size: size_option(options, name, 0, most[size]) + (size != "elements")
+        for name, size in _SITE_SIZES.items()
+        if name in options
+    }
+    sizes = Sizes(**given, copying=as_bool(options.get("copying", False), "copying"))
+    env = Env(SITES, SiteWorld(sites, sizes, given), settings)
+    refuse_lost_sites(env, sites)
+    return env
 
 
 def form_world(config: Config, designs: Sequence[Design], least_pages: int = 64) -> FormWorld:

@@ -11,8 +11,8 @@ import gwob_jax
 
 PACKAGE = ROOT / "gwob_jax"
 LAYERS = """
-    __main__ __init__ registration cli bench train compat registry checkout shop forms dom render core files
-    ids limits errors
+    __main__ __init__ registration cli bench train compat registry miniwob sites checkout shop forms dom render
+    core files ids limits errors
 """.split()
 
 

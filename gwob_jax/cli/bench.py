@@ -10,7 +10,7 @@ from gwob_jax.cli.shared import add_command, use_a_cpu_device_per_core
 from gwob_jax.errors import InputError
 from gwob_jax.files.paths import local_path
 
-_GROUPS = ("forms", "dense", "shop", "yardsticks", "ppo", "adapters", "browser")
+_GROUPS = ("forms", "dense", "shop", "sites", "yardsticks", "ppo", "adapters", "browser")
 _SIZES = (1, 32, 512, 2048, 8192, 65536)
 
 

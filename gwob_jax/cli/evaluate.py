@@ -7,13 +7,14 @@ from typing import Any
 
 from gwob_jax.cli.shared import add_command, add_task_options
 from gwob_jax.errors import InputError
+from gwob_jax.ids import SITE_IDS
 
 _MOST_SITES_LISTED = 50
 
 
 def add_commands(commands: Any) -> None:
     parser = add_command(commands, "eval", _evaluate, "score a trained policy, by default on held-out tasks")
-    parser.add_argument("run_folder", metavar="DIR")
+    parser.add_argument("run_folder", metavar="DIR", help="a run's folder, a policy file, or a shipped policy's name")
     add_task_options(parser)
     parser.add_argument("--split", choices=("test", "train", "all"), help="which of a shop's goals (default: test)")
     parser.add_argument("--episodes", type=int, metavar="N", help="default: 1000, or 100 in a browser")
@@ -30,6 +31,7 @@ def _evaluate(options: argparse.Namespace) -> None:
     from gwob_jax.forms.design.reading import load_designs
     from gwob_jax.forms.world import FormWorld
     from gwob_jax.shop.world import ShopWorld
+    from gwob_jax.sites.world import SiteWorld
     from gwob_jax.train.evaluation import evaluate
     from gwob_jax.train.policy import load_policy
 
@@ -37,7 +39,9 @@ def _evaluate(options: argparse.Namespace) -> None:
         raise InputError("--browser plays greedily and with the whole page; leave out --sample and --ablate")
     policy = load_policy(options.run_folder, options.policy_seed)
     chosen = {name: getattr(options, name) for name in ("catalog", "split", "step_limit", "encoding")}
-    if options.designs:  # no weight depends on the sizes, so they can grow to fit the file
+    if (options.env or policy.settings.env) in SITE_IDS:
+        chosen["designs"] = options.designs
+    elif options.designs:  # no weight depends on the sizes, so they can grow to fit the file
         designs = load_designs(options.designs, options.encoding)
         chosen |= {"designs": designs, **sizes_to_fit(designs, policy.settings.elements != "all")}
     env, params = policy.make_env(options.env, **chosen)
@@ -59,6 +63,10 @@ def _evaluate(options: argparse.Namespace) -> None:
     elif isinstance(env.world, FormWorld) and len(env.world.designs) <= _MOST_SITES_LISTED:
         names = [design.name or f"site {i}" for i, design in enumerate(env.world.designs)]
         report["sites"] = {name: part.summary() for name, part in result.grouped(names).items()}
+    elif isinstance(env.world, SiteWorld):
+        names = [name or f"site {i}" for i, name in enumerate(env.world.names)]
+        if len(set(names)) <= _MOST_SITES_LISTED:
+            report["sites"] = {name: part.summary() for name, part in result.grouped(names).items()}
     print(json.dumps(report, indent=2) if options.json else _table(report, list(others)))
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gwob_jax.errors import InputError
-from gwob_jax.ids import ENV_IDS
+from gwob_jax.ids import ENV_IDS, SITES
 
 _MOST_CPU_DEVICES = 16
 
@@ -33,6 +33,15 @@ def add_task_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--catalog", metavar="FILE", help="a catalogue")
     add_encoding(parser)
     parser.add_argument("--seed", type=seed, default=0)
+
+
+def env_for(designs: str | None, options: argparse.Namespace) -> str | None:
+    """--env, or else Sites-v0 for designs that only it reads."""
+    if options.env or not designs:
+        return options.env
+    from gwob_jax.sites.sets import is_for_sites
+
+    return SITES if is_for_sites(designs, options.encoding) else None
 
 
 def add_encoding(parser: argparse.ArgumentParser) -> None:

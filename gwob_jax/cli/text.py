@@ -5,10 +5,10 @@ import itertools
 import json
 from typing import Any
 
-from gwob_jax.cli.shared import add_command, add_encoding, add_task_options, refuse_to_overwrite, seed
+from gwob_jax.cli.shared import add_command, add_encoding, add_task_options, env_for, refuse_to_overwrite, seed
 from gwob_jax.errors import InputError
 from gwob_jax.files.paths import local_path
-from gwob_jax.ids import CHECKOUT, FORMS, SHOP
+from gwob_jax.ids import CHECKOUT, FORMS, SHOP, SITE_IDS
 
 _MODES = ("text", "text_rich", "react", "verifier")
 
@@ -35,12 +35,14 @@ def _play(options: argparse.Namespace) -> None:
     from gwob_jax.compat.webshop.env import WebAgentTextEnv
     from gwob_jax.compat.webshop.form_env import FormTextEnv
 
-    env_id = options.env or (SHOP if options.catalog or options.instruction else FORMS)
-    if (env_id == FORMS and (options.catalog or options.instruction)) or (env_id == SHOP and options.designs):
+    env_id = env_for(options.designs, options) or (SHOP if options.catalog or options.instruction else FORMS)
+    if (env_id in (FORMS, *SITE_IDS) and (options.catalog or options.instruction)) or (
+        env_id == SHOP and options.designs
+    ):
         raise InputError(f"{env_id} has no use for one of these options")
     env: Any
-    if env_id == FORMS:
-        env = FormTextEnv(seed=options.seed, designs=options.designs, encoding=options.encoding)
+    if env_id in (FORMS, *SITE_IDS):
+        env = FormTextEnv(seed=options.seed, env_id=env_id, designs=options.designs, encoding=options.encoding)
     else:
         checkout = (options.designs or True) if env_id == CHECKOUT else False
         env = WebAgentTextEnv(

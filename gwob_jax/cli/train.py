@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from gwob_jax.cli.shared import add_command, use_a_cpu_device_per_core
+from gwob_jax.cli.shared import add_command, env_for, use_a_cpu_device_per_core
 from gwob_jax.errors import GwobError, located
 from gwob_jax.files.paths import run_path
 from gwob_jax.train.folder import RunFolder, read_settings_file
@@ -22,12 +22,8 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--resume", action="store_true", help="continue the run in --out, or start it if there is none")
     parser.add_argument("--config", metavar="FILE", help="settings as JSON, TOML or YAML; flags override it")
     for name, field in _FLAGS.items():
-        by_env = {env: values.get(name, field.default) for env, values in BY_ENV.items()}
-        default = (
-            field.default
-            if set(by_env.values()) == {field.default}
-            else ", ".join(f"{v:,} for {k}" for k, v in by_env.items())
-        )
+        others = [f"{values[name]} for {env}" for env, values in BY_ENV.items() if name in values]
+        default = ", ".join([str(field.default)] * bool(field.default) + others)
         about = field.description or ""
         how: dict[str, Any] = {"action": argparse.BooleanOptionalAction} if is_switch(name) else {"metavar": "X"}
         parser.add_argument(
@@ -52,6 +48,8 @@ def _given_settings(options: argparse.Namespace) -> dict[str, Any]:
 
 def _train(options: argparse.Namespace) -> int:
     given = _given_settings(options)
+    if "env" not in given and (env_id := env_for(options.designs, options)):
+        given["env"] = env_id
     saved = RunFolder(run_path(options.out)).saved_settings() if options.out and options.resume else None
     settings = make_settings((saved or {}) | given)
     has_peers = bool(options.coordinator or options.detect_cluster)

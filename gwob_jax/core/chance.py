@@ -10,7 +10,7 @@ from gwob_jax.core.arrays import first_true
 _GOLDEN_RATIO = 0x9E3779B9
 
 
-def _scramble(x: Array) -> Array:
+def scramble(x: Array) -> Array:
     """MurmurHash3's 32-bit finaliser: every input bit flips each output bit half of the time."""
     x = (x ^ (x >> 16)) * jnp.uint32(0x85EBCA6B)
     x = (x ^ (x >> 13)) * jnp.uint32(0xC2B2AE35)
@@ -21,7 +21,7 @@ def draws(key: Array, streams: ArrayLike, salt: int = 0) -> Array:
     """A uint32 for each stream."""
     bits = jnp.uint32(_GOLDEN_RATIO) * (jnp.asarray(streams, jnp.uint32) + 1 + (salt << 16))
     for word in jax.random.key_data(key):
-        bits = _scramble(bits + word)
+        bits = scramble(bits + word)
     return bits
 
 

@@ -24,12 +24,14 @@ def padded(values: np.ndarray, least: int = 16, fill: int = 0) -> np.ndarray:
     return np.pad(values, [(0, missing)] + [(0, 0)] * (values.ndim - 1), constant_values=fill)
 
 
-def ragged(rows: Iterable[Iterable[int]], width: int | None = None, fill: int = 0) -> np.ndarray:
-    """[rows, width] int32, filled on the right. By default the width is the least power of two that fits."""
+def ragged(
+    rows: Iterable[Iterable[int]], width: int | None = None, fill: int = 0, dtype: type = np.int32
+) -> np.ndarray:
+    """[rows, width], filled on the right. By default the width is the least power of two that fits."""
     lists = [list(row) for row in rows]
     lengths = np.fromiter(map(len, lists), np.int64, len(lists))
     width = capacity(int(lengths.max(initial=1)), least=1) if width is None else width
-    table = np.full((len(lists), width), fill, np.int32)
+    table = np.full((len(lists), width), fill, dtype)
     table[np.arange(width) < lengths[:, None]] = [value for row in lists for value in row]
     return table
 

@@ -45,10 +45,18 @@ def compact_observation(config: Config, page: Page, shown: Array, parts: Mapping
 
 
 def masks_of(observation: Mapping[str, Array]) -> tuple[Array, Array]:
-    """[..., E] elements shown and [..., R] rows present, from a compact or a dense observation."""
+    """[..., E] elements shown and [..., R] rows present. Elements whose content can be copied follow the rows."""
+    if "copy_mask" in observation:
+        return observation["element_mask"], jnp.concatenate([observation["row_mask"], observation["copy_mask"]], -1)
     if "element_mask" in observation:
         return observation["element_mask"], observation["row_mask"]
     return observation["dom_elements_mask"] > 0, observation["profile_key_mask"][..., 0] > 0
+
+
+def pair_mask(observation: Mapping[str, Array]) -> Array:
+    """[..., R x E]: the action `row x E + element` is valid where both are."""
+    elements, rows = masks_of(observation)
+    return (rows[..., :, None] & elements[..., None, :]).reshape(*rows.shape[:-1], -1)
 
 
 @dataclass(frozen=True)
@@ -76,10 +84,7 @@ class PageFamily(Family):
         return densify(self.config, compact, tables)
 
     def action_mask(self, observation: Observation) -> Array:
-        elements, rows = masks_of(observation)
-        if self.config.conceptual:
-            return elements
-        return (rows[..., :, None] & elements[..., None, :]).reshape(*rows.shape[:-1], -1)
+        return masks_of(observation)[0] if self.config.conceptual else pair_mask(observation)
 
     def random_action(self, key: Array, observation: Observation) -> Array:
         elements, rows = masks_of(observation)

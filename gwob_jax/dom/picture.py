@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
-from gwob_jax.core.rows import RowKind, Verdict
+from gwob_jax.core.rows import Verdict
 from gwob_jax.core.state import Outcome
 from gwob_jax.dom.nodes import PAGE_WIDTH, WINDOW_HEIGHT
-from gwob_jax.dom.snapshot import Snapshot
 from gwob_jax.render import Box
 from gwob_jax.render.canvas import BAD, GOOD, INK, LINE, MARK, MUTED, PAPER, SHADE, Canvas
+
+Checks = list[tuple[str, Verdict]]
 
 _MARGIN, _BAR, _PANEL = 12, 26, 300
 _SYMBOLS = {Verdict.MET: ("✓", GOOD), Verdict.FAILED: ("✗", BAD), Verdict.PENDING: ("○", MUTED)}
@@ -27,14 +28,19 @@ class PagePicture(NamedTuple):
 
 
 def draw_window(
-    shot: Snapshot, picture: PagePicture, marked: int | None = None, probabilities: Any = None
+    picture: PagePicture,
+    state: Any,
+    checks: Checks,
+    elements: int,
+    marked: int | None = None,
+    probabilities: Any = None,
 ) -> Image.Image:
     drawn, boxes = picture.canvas, picture.boxes
     page = Canvas(PAGE_WIDTH, max(drawn.image.height, WINDOW_HEIGHT))
     page.image.paste(drawn.image)
     focus = marked
     if probabilities is not None:
-        per_element = np.asarray(probabilities).reshape(-1, shot.config.elements).sum(axis=0)
+        per_element = np.asarray(probabilities).reshape(-1, elements).sum(axis=0)
         _overlay(page, boxes, per_element)
         focus = int(per_element.argmax())
     if marked in boxes:
@@ -53,7 +59,7 @@ def draw_window(
     if hidden:
         shown = WINDOW_HEIGHT / page.image.height
         canvas.box((_MARGIN + PAGE_WIDTH - 9, _MARGIN + _BAR + scroll * shown, 5, WINDOW_HEIGHT * shown - 2), LINE)
-    _checklist(canvas, shot, picture.instruction)
+    _checklist(canvas, state, checks, picture.instruction)
     return canvas.image
 
 
@@ -67,8 +73,8 @@ def _overlay(page: Canvas, boxes: dict[int, Box], probabilities: np.ndarray) -> 
             page.text(f"{chance:.0%}", tag, 10, PAPER, bold=True, centred=True)
 
 
-def _checklist(canvas: Canvas, shot: Snapshot, instruction: str) -> None:
-    left, state = PAGE_WIDTH + 2 * _MARGIN, shot.state
+def _checklist(canvas: Canvas, state: Any, checks: Checks, instruction: str) -> None:
+    left = PAGE_WIDTH + 2 * _MARGIN
     canvas.box((left, _MARGIN, _PANEL, WINDOW_HEIGHT + _BAR), PAPER, LINE)
     left, width = left + _MARGIN, _PANEL - 2 * _MARGIN
     canvas.text("Verifier", (left, 20, width, 24), 15, bold=True)
@@ -76,10 +82,9 @@ def _checklist(canvas: Canvas, shot: Snapshot, instruction: str) -> None:
     top = 70.0
     if instruction:
         top = canvas.paragraph(instruction[:600], left, top, width, 11) + 8
-    spacing = min(22, (WINDOW_HEIGHT - 20 - top) / max(len(shot.rows), 1))
-    for i, row in enumerate(shot.rows):
-        symbol, colour = _SYMBOLS[row.verdict]
-        text = f"price < {row.value}" if row.kind == RowKind.PRICE else f"{row.key}: {row.value}"
+    spacing = min(22, (WINDOW_HEIGHT - 20 - top) / max(len(checks), 1))
+    for i, (text, verdict) in enumerate(checks):
+        symbol, colour = _SYMBOLS[verdict]
         canvas.text(symbol, (left, top + i * spacing, 18, spacing), 13, colour, bold=True)
         canvas.text(text, (left + 20, top + i * spacing, width - 20, spacing), 11, INK)
     if state.outcome != Outcome.RUNNING:

@@ -15,7 +15,7 @@ from gwob_jax.errors import InputError
 
 
 class Reading(NamedTuple):
-    """`tokens` and `words` have the same keys, and 0 pads both.
+    """`tokens` and `words` have the same keys, and 0 pads both. An env of sites has more keys, and only `words`.
 
     `label`, `placeholder`, `heading` and `content` are [..., E, K]; `row_key` and `row_value` are [..., R, K].
     """
@@ -26,14 +26,16 @@ class Reading(NamedTuple):
 
 
 def check_compact(observation: Any, reader: str) -> None:
-    if not isinstance(observation, Mapping) or "look" not in observation:
-        raise InputError(f"{reader} reads the compact observation of a page, not a dense, a flat or another one")
+    if not isinstance(observation, Mapping) or "heading" not in observation:
+        raise InputError(f"{reader} reads the compact observation of a form or a shop, not a dense, flat or other one")
 
 
 def read_observation(observation: Observation, params: Any) -> Reading:
     """For a compact observation with any batch axes. `params` may also be `params.tables`."""
-    check_compact(observation, "read_observation")
     tables = getattr(params, "tables", params)
+    if hasattr(tables, "read"):
+        return tables.read(observation)
+    check_compact(observation, "read_observation")
     words, named = tables.words, take(tables.looks.labels, observation["look"])
     labels = {"label": named[..., 1], "placeholder": named[..., 2]} | {
         n: observation[n] for n in ("heading", "row_key")

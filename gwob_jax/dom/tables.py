@@ -59,6 +59,12 @@ class Role(Code):
     SELECT = 10
     RADIO = 11
     CHECKBOX = 12
+    GROUP = 13
+    TAB = 14
+    DISCLOSURE = 15  # it shows or hides a section
+    MENU = 16
+    DIALOG = 17
+    ALERT = 18
 
 
 class Words(struct.PyTreeNode):

@@ -4,7 +4,7 @@ import json
 import re
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import yaml
 
@@ -70,16 +70,29 @@ class _SettingsLoader(yaml.SafeLoader):
         return _without_repeats(self.construct_pairs(node, deep=True))
 
 
-def read_settings(path: Path, encoding: str | None = None) -> dict[str, Any]:
-    """A JSON, TOML or YAML file of named settings, with the names normalised."""
+class _TextLoader(_SettingsLoader):
+    """A scalar stays the text that was typed, where YAML would turn No into false and 01234 into 668."""
+
+    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {"<": yaml.SafeLoader.yaml_implicit_resolvers["<"]}  # type: ignore[misc]
+
+
+def read_document(path: Path, encoding: str | None = None, as_typed: bool = False) -> Any:
+    """A JSON, TOML or YAML file. With `as_typed`, YAML's scalars are all text."""
     text, suffix = read_text(path, encoding), suffix_of(path)
     if suffix not in (".toml", ".yaml", ".yml"):
-        return fields_of(parse_json(text))
+        return parse_json(text)
     try:
-        settings = tomllib.loads(text) if suffix == ".toml" else yaml.load(text, _SettingsLoader)
+        value = (
+            tomllib.loads(text) if suffix == ".toml" else yaml.load(text, _TextLoader if as_typed else _SettingsLoader)
+        )
     except (ValueError, yaml.YAMLError) as error:  # a ValueError too for a date or a number that cannot be
         raise InputError(" ".join(str(error).split())) from None
     except RecursionError:
         raise InputError(_TOO_DEEP) from None
-    _check_extent(settings, len(text))
-    return fields_of(settings)
+    _check_extent(value, len(text))
+    return value
+
+
+def read_settings(path: Path, encoding: str | None = None) -> dict[str, Any]:
+    """A file of named settings, with the names normalised."""
+    return fields_of(read_document(path, encoding))

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Iterator
 
 from matplotlib import font_manager
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from gwob_jax.render import Box
 
@@ -119,3 +119,18 @@ class Canvas:
             self.text(line, (left, top, width, size * 1.4), size, colour, bold)
             top += size * 1.4
         return top
+
+
+def on_one_size(images: list[Image.Image]) -> list[Image.Image]:
+    """Each is filled up at its right and its bottom."""
+    size = max(image.width for image in images), max(image.height for image in images)
+    return [ImageOps.expand(image, (0, 0, size[0] - image.width, size[1] - image.height), PAPER) for image in images]
+
+
+def side_by_side(images: list[Image.Image], gap: int = 12, columns: int = 4) -> Image.Image:
+    """For images of one size."""
+    width, height, rows = images[0].width + gap, images[0].height + gap, -(-len(images) // columns)
+    sheet = Image.new("RGB", (width * min(len(images), columns) + gap, height * rows + gap), SHADE)
+    for i, image in enumerate(images):
+        sheet.paste(image, (gap + width * (i % columns), gap + height * (i // columns)))
+    return sheet

@@ -19,11 +19,17 @@ from gwob_jax.errors import InputError, brief
 from gwob_jax.forms.level_generator import mutate_level, sample_level
 from gwob_jax.registry import make_env
 from gwob_jax.train.networks.interface import Agent
-from gwob_jax.train.networks.pointer import PointerNetwork, RecurrentNetwork
+from gwob_jax.train.networks.pointer import MatchingNetwork, PointerNetwork, RecurrentNetwork
+from gwob_jax.train.networks.reader import ReaderNetwork
 from gwob_jax.train.networks.transformer import TransformerNetwork
-from gwob_jax.train.settings import Settings
+from gwob_jax.train.settings import NETWORKS, Settings
 
-_NETWORKS = {"pointer": PointerNetwork, "recurrent": RecurrentNetwork, "transformer": TransformerNetwork}
+_NETWORKS = {
+    "pointer": PointerNetwork,
+    "matching": MatchingNetwork,
+    "recurrent": RecurrentNetwork,
+    "transformer": TransformerNetwork,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,15 +57,17 @@ class Parts:
             rest["generator"] = jax.tree_util.Partial(generator) if is_plain else generator
         if "mutator" in rest and settings.curriculum != "replay":
             raise InputError("only curriculum='replay' uses a mutator")
-        return cls(env, params, agent_for(settings, network), **rest)
+        return cls(env, params, agent_for(settings, network, learns=True), **rest)
 
 
-def agent_for(settings: Settings, network: Any = None) -> Agent:
+def agent_for(settings: Settings, network: Any = None, learns: bool = False) -> Agent:
     if network is not None:
         if not isinstance(network, nn.Module):
-            raise InputError(f"network must be a Flax module or one of {', '.join(_NETWORKS)}, got {brief(network)}")
+            raise InputError(f"network must be a Flax module or one of {', '.join(NETWORKS)}, got {brief(network)}")
         return Agent(network)
     dtype = jnp.bfloat16 if settings.bfloat16 else jnp.float32
+    if settings.network == "reader":
+        return Agent(ReaderNetwork(settings.width, word_dropout=settings.word_dropout * learns, dtype=dtype))
     return Agent(_NETWORKS[settings.network](settings.width, bool(settings.use_conceptual), settings.read_text, dtype))
 
 

@@ -15,12 +15,14 @@ from gwob_jax.compat.gymnax.making import make
 from gwob_jax.core.env import Env
 from gwob_jax.core.state import Observation, Params
 from gwob_jax.errors import InputError
-from gwob_jax.files.paths import run_path
-from gwob_jax.ids import ENV_IDS, FORMS
+from gwob_jax.files.paths import local_path, run_path
+from gwob_jax.ids import ENV_IDS, FORMS, SITES
 from gwob_jax.render.episodes import Episode, record_episode
+from gwob_jax.sites.sets import is_bundled
 from gwob_jax.train.checkpoints import Checkpoints
 from gwob_jax.train.networks.interface import Agent
 from gwob_jax.train.parts import agent_for, name_of, tables_of
+from gwob_jax.train.policy_files import SHIPPED, read_policy_file, write_policy_file
 from gwob_jax.train.settings import Settings, make_settings
 
 _HELD_OUT_DESIGNS = {"hard": "hard-heldout", "checkout": "checkout-heldout"}
@@ -114,10 +116,20 @@ class Policy:
         designs = trained.pop("designs", None)
         trained.pop("difficulty", None)
         held_out = _HELD_OUT_DESIGNS.get(designs) if isinstance(designs, str) else None
-        trained |= {"designs": held_out or "heldout"} if env_id == FORMS else {"split": "test", "designs": held_out}
+        if env_id == SITES:  # sites of the user's own have no held-out twin
+            trained["designs"] = designs if designs and not is_bundled(designs) else "heldout"
+        elif env_id == FORMS:
+            trained["designs"] = held_out or "heldout"
+        else:
+            trained |= {"split": "test", "designs": held_out}
         if options.get("difficulty") is not None:
             del trained["designs"]
         return make(env_id, **trained | {name: value for name, value in options.items() if value is not None})
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """As one file that `load_policy` opens, with the weights rounded to float16."""
+        meta = {"settings": self.settings.to_json() | {"seeds": 1}, "step": self.step, "rank": self.rank}
+        write_policy_file(local_path(path), self.weights, meta)
 
     def rollout(self, env: Any = None, params: Params | None = None, seed: int = 0, **start: Any) -> Episode:
         """One greedy episode. `start` is as for `reset_to`."""
@@ -127,13 +139,17 @@ class Policy:
 
 
 def load_policy(run: str | os.PathLike[str], seed: int | None = None, network: Any = None) -> Policy:
-    """The policy of a run's newest intact checkpoint. Of several seeds it is the first, or else `seed`.
+    """A shipped policy by its name, a policy file, or the policy of a run's newest intact checkpoint.
 
+    Of several seeds it is the first, or else `seed`.
     A run stores only the name of a network of your own, so pass the same one as `network`.
     """
-    if not (folder := run_path(run)).is_dir():
-        raise InputError(f"{run}: is not a run's folder")
-    weights, meta = Checkpoints(folder).weights()
+    if (place := run_path(run)).is_dir() and (run not in SHIPPED or (place / "config.json").exists()):
+        weights, meta = Checkpoints(place).weights()
+    elif run in SHIPPED or (place.suffix == ".npz" and place.is_file()):
+        weights, meta = read_policy_file(SHIPPED.get(str(run)) or local_path(run))
+    else:
+        raise InputError(f"{run}: is not a run's folder, a policy file or a shipped policy ({', '.join(SHIPPED)})")
     settings = make_settings(meta["settings"])
     if (stored := settings.own.get("network")) != (network and name_of(network)):
         advice = "pass it as network=" if stored else "leave out network="

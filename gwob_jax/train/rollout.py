@@ -113,6 +113,8 @@ def collect(
 
     (actors, kept), rollout = jax.lax.scan(act, (actors, kept), (times, keys, uniforms, levels, by_expert))
 
+    if by_expert is not None:  # imitation needs no exact values at its ends, and the network is spared a compile
+        return actors, rollout, jnp.concatenate([rollout.decision.value[1:], rollout.decision.value[-1:]])
     shown: list[bool] = []
 
     def final_observation(move: _Move) -> Any:

@@ -23,6 +23,7 @@ from gwob_jax.files.paths import run_path
 from gwob_jax.ids import FORMS
 from gwob_jax.registry import make_env
 from gwob_jax.render.plots import plot_learning_curve
+from gwob_jax.sites.world import SiteWorld
 from gwob_jax.train.checkpoints import Checkpoints
 from gwob_jax.train.cluster import wait_for_peers
 from gwob_jax.train.devices import ShardedPPO
@@ -35,7 +36,7 @@ from gwob_jax.train.parts import Parts, fingerprint_of_parts, settings_for
 from gwob_jax.train.policy import Policy
 from gwob_jax.train.ppo import TrainState
 from gwob_jax.train.resuming import resume_from
-from gwob_jax.train.settings import make_settings, resumed_settings
+from gwob_jax.train.settings import make_settings, new_settings, resumed_settings
 
 Callback = Callable[[Mapping[str, Any]], None]
 
@@ -102,7 +103,7 @@ def train_policy(
         chosen = resumed_settings(saved, settings)
     else:
         is_bank = generator is not None and settings.get("curriculum", "bank") == "bank"
-        chosen = make_settings(settings | ({"curriculum": "random"} if is_bank else {}))
+        chosen = new_settings(settings | ({"curriculum": "random"} if is_bank else {}))
     if chosen.updates < _FEW_UPDATES:
         warn(f"{chosen.steps:,} steps are only {chosen.updates} updates, which is few; raise steps or lower num_envs")
     learner = ShardedPPO(chosen, Parts.of(chosen, **own))
@@ -131,7 +132,7 @@ def _draw_pictures(policy: Policy, parts: Parts, folder: RunFolder) -> None:
     with folder.writing():
         with (folder.path / "learning_curve.png").open("wb") as file:
             plot_learning_curve(folder.read_metrics(), settings.updates, settings.env, file)
-        if isinstance(env, Env | Wrapper) and isinstance(getattr(env, "world", None), PageWorld):
+        if isinstance(env, Env | Wrapper) and isinstance(getattr(env, "world", None), PageWorld | SiteWorld):
             episode = policy.rollout(env, parts.params, seed=settings.seed)
             if isinstance(episode.states[0], State) and env.world.can_draw(episode.states[0], parts.params):
                 with (folder.path / "episode.gif").open("wb") as file:

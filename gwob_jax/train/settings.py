@@ -9,23 +9,26 @@ import pydantic
 from gwob_jax import limits
 from gwob_jax.errors import InputError, brief, unknown
 from gwob_jax.files.values import as_bool, as_float, as_int, as_name, fields_of
-from gwob_jax.ids import CHECKOUT, ENV_IDS, FORMS, SHOP, SHOP_GAMMA
+from gwob_jax.ids import CHECKOUT, ENV_IDS, FORMS, SHOP, SHOP_GAMMA, SITE_IDS, SITES
 
 CURRICULA = ("bank", "random", "replay")
-NETWORKS = ("pointer", "recurrent", "transformer")
+NETWORKS = ("pointer", "matching", "recurrent", "transformer", "reader")
 SOURCES = ("designs", "catalog", "shop")
 _CHOICES = {"env": ENV_IDS, "network": NETWORKS, "curriculum": CURRICULA, "imitation": ("none", "bc", "dagger")}
 # Reading a product's tabs pays off late, and a policy that stops exploring settles for the first result.
 _SHOPPING = {"gamma": SHOP_GAMMA, "gae_lambda": 0.93, "entropy_weight": 0.2, "row_entropy_weight": 0.01}
+_READING = {"network": "reader", "width": 48, "imitation": "dagger", "num_envs": 128, "rollout_steps": 8}
+_READING |= {"value_weight": 0.1, "max_grad_norm": 1.0, "checkpoint_every": 100_000}
 BY_ENV: dict[str, dict[str, Any]] = {
     FORMS: {"steps": 3_000_000},
     SHOP: {"steps": 8_000_000, **_SHOPPING},
     CHECKOUT: {"steps": 16_000_000, **_SHOPPING},
+    SITES: {"steps": 300_000, **_READING},
 }
 
 
 # However large an update is, the defaults keep a third of the usual number, and these many between the others.
-_USUAL_UPDATE, _UPDATES_BETWEEN = 256 * 32, {"checkpoint_every": 20, "eval_every": 10}
+_UPDATES_BETWEEN = {"checkpoint_every": 20, "eval_every": 10}
 
 
 def _source(value: Any) -> Any:
@@ -98,6 +101,7 @@ class Settings(pydantic.BaseModel, frozen=True):
     max_grad_norm: Number = _setting(0.5, "gradients are clipped to this norm", 0)
     network: str = _setting("pointer", f"the network: {', '.join(NETWORKS)}")
     width: Whole = _setting(32, "of the network", 1, 4096)
+    word_dropout: Number = _setting(0.1, "the share of words that the reader does not see in training", 0, 0.9)
     read_text: Switch = _setting(False, "also embed the words of values and product text")
     bfloat16: Switch = _setting(False, "compute the policy in bfloat16")
 
@@ -136,7 +140,8 @@ class Settings(pydantic.BaseModel, frozen=True):
 
     def env_options(self) -> dict[str, Any]:
         """For `make`: the env that the run trains on."""
-        return self.given_env_options() | ({} if self.env == FORMS else {"split": "train", "shaping_gamma": self.gamma})
+        shaping = {} if self.env == FORMS else {"shaping_gamma": self.gamma}
+        return self.given_env_options() | shaping | ({"split": "train"} if self.env in (SHOP, CHECKOUT) else {})
 
     def to_json(self) -> dict[str, Any]:
         return self.model_dump()
@@ -182,14 +187,20 @@ def _explained(error: Any) -> InputError:
 
 def make_settings(given: Mapping[str, Any]) -> Settings:
     values = clean_settings(given)
-    usual = Settings(**BY_ENV.get(values.get("env", FORMS), BY_ENV[FORMS]) | values)
+    defaults = Settings(**(by_env := BY_ENV.get(values.get("env", FORMS), BY_ENV[FORMS])))
+    usual = Settings(**by_env | values)
     least = {name: count * usual.steps_per_update for name, count in _UPDATES_BETWEEN.items()}
-    least["steps"] = usual.steps // _USUAL_UPDATE // 3 * usual.steps_per_update
+    least["steps"] = usual.steps // defaults.steps_per_update // 3 * usual.steps_per_update
     settings = usual.model_copy(update={name: max(getattr(usual, name), least[name]) for name in least.keys() - values})
     limits.check("steps in one update", settings.steps_per_update * settings.seeds, limits.UPDATE_STEPS)
     limits.check("updates", settings.updates, 2**31 - 1)
-    if settings.rollout_steps % settings.minibatches and settings.network in ("pointer", "transformer"):
+    if settings.rollout_steps % settings.minibatches and settings.network in set(NETWORKS) - {"recurrent"}:
         raise InputError(f"minibatches ({settings.minibatches}) must divide rollout_steps ({settings.rollout_steps})")
+    is_shipped = settings.network in NETWORKS and settings.env in ENV_IDS
+    if is_shipped and (settings.network == "reader") != (settings.env in SITE_IDS):
+        raise InputError(
+            f"the network {settings.network!r} cannot read {settings.env}; its default is {defaults.network!r}"
+        )
     if settings.replay_share + settings.mutation_share > 1:
         raise InputError("replay_share and mutation_share must add up to at most 1")
     if settings.imitation_steps and (settings.imitation == "none" or settings.imitation_steps > settings.steps):
@@ -202,6 +213,12 @@ def make_settings(given: Mapping[str, Any]) -> Settings:
     if settings.curriculum != "bank" and has_sites:
         raise InputError(f"the curriculum {settings.curriculum!r} makes its own sites for {FORMS}; give no others")
     return settings
+
+
+def new_settings(given: Mapping[str, Any]) -> Settings:
+    """For a run that starts now. A stored one that names no network has the first release's."""
+    values = clean_settings(given)
+    return make_settings(({"network": "matching"} if values.get("designs") == "hard" else {}) | dict(given))
 
 
 def resumed_settings(saved: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:

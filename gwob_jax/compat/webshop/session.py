@@ -7,7 +7,7 @@ import numpy as np
 from jax import Array
 
 from gwob_jax.compat.webshop.actions import Command, parse_action
-from gwob_jax.compat.webshop.form_env import form_action, form_choices
+from gwob_jax.compat.webshop.form_pages import form_action, form_choices
 from gwob_jax.compat.webshop.pages import ATTRIBUTES_TAB, RENDERERS, ShopPage, join_lines, render_receipt
 from gwob_jax.compat.webshop.protocol import ENDED, TextProtocol, out_of_steps_reward
 from gwob_jax.compat.webshop.server import Server

@@ -15,6 +15,8 @@ from gwob_jax.train.networks.layers import Linear, product, sum_of_rows
 from gwob_jax.train.networks.narrowing import narrowed, outgrows
 
 WORD_BUCKETS = 2048
+# Blank words have more buckets, so that a new word seldom lands on one that was learned.
+_BLANK_BUCKETS, _NEARLY_BLANK, _BLANK_GAIN = 16384, 0.003, 10.0
 
 
 class Encoding(NamedTuple):
@@ -37,11 +39,14 @@ class ObservationEncoder(nn.Module):
     Labels, tags and keys are read as words: each row is encoded once a call, and then looked up.
     Values and product text enter through their overlap with the requirement rows, and with `read_text`
     as words too, which is several times slower.
+
+    With `blank_words`, a word means nothing until it is learned, so one that training never showed adds no noise.
     """
 
     width: int = 32
     read_text: bool = False
     dtype: Any = jnp.float32
+    blank_words: bool = False
 
     @nn.compact
     def __call__(self, observation: Observation, tables: Any) -> Encoding:
@@ -49,15 +54,17 @@ class ObservationEncoder(nn.Module):
         if outgrows(tables, observation):
             observation, tables, _ = narrowed(observation, tables)
         words, width = tables.words, self.width
-        embedding = self.param("words", nn.initializers.normal(0.7), (WORD_BUCKETS, width))
+        buckets, spread = (_BLANK_BUCKETS, _NEARLY_BLANK) if self.blank_words else (WORD_BUCKETS, 0.7)
+        embedding = self.param("words", nn.initializers.normal(spread), (buckets, width))
 
         def read(tokens: Array) -> Array:
             """[..., K] word ids to [..., width]. A word is the sum of two buckets, so words rarely coincide."""
             hashes, used = take(words.hashes, tokens), (tokens > 0)[..., None]
-            vectors = take(embedding, hashes % WORD_BUCKETS) + take(embedding, (hashes >> 16) % WORD_BUCKETS)
-            return (
-                jnp.where(used, vectors, 0).sum(axis=-2) * jnp.maximum(used.sum(axis=-2), 1).astype(jnp.float32) ** -0.5
-            )
+            vectors = take(embedding, hashes % buckets) + take(embedding, (hashes >> 16) % buckets)
+            total = jnp.where(used, vectors, 0).sum(axis=-2)
+            if self.blank_words:  # it saturates, so that two synonyms weigh no more than one
+                return jnp.tanh(_BLANK_GAIN * total)
+            return total * jnp.maximum(used.sum(axis=-2), 1).astype(jnp.float32) ** -0.5
 
         def project(name: str, columns: list[Array], most: int) -> Array:
             kernel = self.param(name, nn.initializers.normal(0.7), (most, width))

@@ -20,7 +20,7 @@ from jax import Array
 from jax.typing import ArrayLike
 
 from gwob_jax.core.arrays import first_true, running_sum, select_each
-from gwob_jax.dom.family import masks_of
+from gwob_jax.dom.family import masks_of, pair_mask
 from gwob_jax.dom.reading import check_compact
 from gwob_jax.errors import InputError
 from gwob_jax.train.networks.narrowing import on_used_rows
@@ -106,8 +106,7 @@ def _flat_mask(observation: Any, actions: int) -> ArrayLike:
         return True
     if "action_mask" in observation or not {"element_mask", "dom_elements_mask"} & observation.keys():
         return observation.get("action_mask", True)
-    elements, rows = masks_of(observation)
-    pairs = (rows[:, :, None] & elements[:, None, :]).reshape(len(rows), -1)
+    elements, pairs = masks_of(observation)[0], pair_mask(observation)
     if actions not in (elements.shape[1], pairs.shape[1]):
         raise InputError(f"the network gives {actions} logits, but the env has {pairs.shape[1]} actions")
     return pairs if actions == pairs.shape[1] else elements

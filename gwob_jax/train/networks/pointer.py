@@ -30,12 +30,13 @@ class PointerNetwork(nn.Module):
     conceptual: bool = False
     read_text: bool = False
     dtype: Any = jnp.float32
+    blank_words: bool = False
 
     def setup(self) -> None:
         def dense(width: int, scale: float = 1.0) -> Linear:
             return Linear(width, self.dtype, scale)
 
-        self.encoder = ObservationEncoder(self.width, self.read_text, self.dtype)
+        self.encoder = ObservationEncoder(self.width, self.read_text, self.dtype, self.blank_words)
         self.critic = dense(1, 0.1)
         self.element_query, self.element_gains = dense(self.width, 1e-3), dense(ELEMENT_FEATURES, 1e-3)
         self.element_bias = dense(2**_STATE_FEATURES, 1e-3)
@@ -72,7 +73,10 @@ class PointerNetwork(nn.Module):
         inputs = jnp.concatenate([take(encoding.looks, look), caption, heading, encoding.summary], axis=-1)
         hidden = nn.relu(self.row_hidden(inputs))
         # Words that a control shares with a key count for it, even words never seen in training.
-        query = self.row_query(hidden) + (caption + heading) * (self.word_match / self.width)
+        if self.blank_words:
+            query = (caption + heading) * self.word_match
+        else:
+            query = self.row_query(hidden) + (caption + heading) * (self.word_match / self.width)
         features = [observation["row_value"] == content[:, None], *encoding.features.rows]
         logits = scores_against(query, encoding.labels, encoding.ids["row_key"]) + _weighted(
             features, self.row_gains(hidden)
@@ -91,3 +95,9 @@ class RecurrentNetwork(PointerNetwork):
         encoding = self.encoder(observation, tables)
         summary = encoding.summary.astype(jnp.float32)
         return self._heads(encoding._replace(summary=summary + memory(self.cell, summary)), observation)
+
+
+class MatchingNetwork(PointerNetwork):
+    """It pairs a control with a row only by how alike their words are, which carries over to new wordings."""
+
+    blank_words: bool = True

@@ -1,0 +1,318 @@
+"""Blueprints to tables."""
+
+import zlib
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+
+from gwob_jax import limits
+from gwob_jax.core.strings import capacity, padded
+from gwob_jax.errors import InputError, located
+from gwob_jax.files.collector import collector_paused
+from gwob_jax.sites.blueprint import PAGE, Blueprint, Node, Step, Test, Value, is_same
+from gwob_jax.sites.layout import Layout, Placed, lay_out
+from gwob_jax.sites.library import Library
+from gwob_jax.sites.planner import plan_for
+from gwob_jax.sites.tables import (
+    NOTHING,
+    Behaviours,
+    Cells,
+    Conditions,
+    Does,
+    Held,
+    Page,
+    Plans,
+    Sizes,
+    Tables,
+    Tasks,
+)
+
+_NO_OPERATION = (0, 0, 0, 0)
+_ALWAYS_TRUE = (0, NOTHING, 0)  # as a test in a plan: the page is not NOTHING
+_LEAST_PLAN = 128
+
+
+class Needs(NamedTuple):
+    elements: int
+    cells: int
+    rows: int
+    words: int
+
+
+_LIMITS = Needs(limits.SITE_ELEMENTS, limits.SITE_CELLS, limits.ROWS, limits.TOKENS)
+_NAMES = Needs("elements on a page", "controls and other cells", "rows", "words of the instruction")  # type: ignore[arg-type]
+
+
+def check_needs(needs: Needs, most: Iterable[int] = _LIMITS) -> None:
+    for name, needed, limit in zip(_NAMES, needs, most, strict=True):
+        limits.check(str(name), needed, limit)
+
+
+def size_class(needs: Needs, least: Sizes) -> Sizes:
+    """`least`, with each size that is too small doubled until it is not."""
+    grown = {}
+    for name, needed, limit in zip(Needs._fields, needs, _LIMITS, strict=True):
+        size = getattr(least, name)
+        grown[name] = min(size * capacity(-(-needed // size), 1), limit) if needed > size else size
+    return replace(least, **grown)  # type: ignore[arg-type]
+
+
+class _Numbering(dict[Any, int]):
+    def __missing__(self, key: Any) -> int:
+        self[key] = len(self)
+        return self[key]
+
+
+class _Rows:
+    """A table that grows by rows of any length, and is padded once its width is known."""
+
+    def __init__(self) -> None:
+        self.values, self.lengths = array("q"), array("q")
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def add(self, row: Sequence[int]) -> None:
+        self.values.extend(row)
+        self.lengths.append(len(row))
+
+    def table(self, width: int, least: int, dtype: Any = np.int32, fill: int = 0) -> np.ndarray:
+        table = np.full((capacity(len(self), least), width), fill, dtype)
+        table[: len(self)][np.arange(width) < np.asarray(self.lengths)[:, None]] = self.values
+        return table
+
+
+@dataclass
+class _Body:
+    """A compiled tree. Sites that share their tree share this, and so their pages."""
+
+    nodes: Sequence[Node]
+    layout: Layout
+    places: dict[Node, Placed]
+    cells: _Numbering
+    signals: _Numbering
+    first_page: int
+
+
+class Compiler:
+    """Add sites one by one, and then ask for the tables."""
+
+    def __init__(self, library: Library) -> None:
+        self.library, self.needs = library, Needs(1, 1, 1, 1)
+        self._rows: dict[str, _Rows] = defaultdict(_Rows)
+        self._behaviours = _Numbering({((), 0, 0): 0})
+        self._entries = _Numbering({(0,): 0})
+        self._steps = array("i")
+        self._last: _Body | None = None
+        self.names: list[str] = []
+
+    @classmethod
+    def cells_of(cls, site: Blueprint) -> dict[str, int]:
+        """Each cell's index, by its name."""
+        return _with_cells_of(site, cls(Library())._body(site.body).cells)
+
+    def add(self, site: Blueprint) -> Needs:
+        if self._last is None or self._last.nodes is not site.body:
+            self._last = self._body(site.body)
+        body = self._last
+        plan = plan_for(site, body.layout) if site.plan is None else site.plan
+        cells, signals = _with_cells_of(site, body.cells), _Numbering(body.signals)
+        needs = Needs(body.layout.elements, len(cells), 1 + len(site.profile), len(site.instruction))
+        check_needs(needs)
+        self._add_cells(site, cells, signals)
+        self._add_conditions(site, body, cells, signals)
+        self._add_task(site, body, cells, plan)
+        self.needs = Needs(*map(max, needs, self.needs))
+        self.names.append(site.name)
+        return needs
+
+    def _body(self, nodes: Sequence[Node]) -> _Body:
+        layout, library = lay_out(nodes), self.library
+        limits.check(str(_NAMES.elements), layout.elements, _LIMITS.elements)
+        cells, signals = _Numbering({PAGE: 0}), _Numbering({frozenset(): 0})
+        behaviours: dict[Node, int] = {}
+        pages = [[(0, 0, NOTHING, 0, 0, 0)] * layout.elements for _ in range(layout.pages)]
+        for node, slot, depth, on, show, enable, actor in layout.placed:
+            if actor is node:
+                behaviours[node] = self._behaviour(node, cells, signals) if node.acts else 0
+            selected = node.selected_look and node.selected_look._replace(depth=depth)
+            gates = signals[frozenset(show)] if show else 0, signals[frozenset(enable)] if enable else 0
+            element = (
+                library.look(node.look._replace(depth=depth), selected),
+                library.string(node.text),
+                NOTHING if node.option is None else library.value(node.option),
+                Page.pack(cells[node.cell], *gates, node.shows, bool(selected), len(on) > 1, node.takes_focus),
+                behaviours[actor],
+                int.from_bytes(bytes([min(max(round(x / 2), 0), 255) for x in node.box])) if node.box[2] else 0,
+            )
+            for page in on:
+                pages[page][slot] = element
+        first_page = len(self._rows["look"])
+        for elements in pages:
+            columns = list(zip(*elements, strict=True)) or [()] * 6
+            for name, column in zip(("look", "text", "option", "codes", "behaviour", "box"), columns, strict=True):
+                self._rows[name].add(column)
+        return _Body(nodes, layout, {placed.node: placed for placed in layout.placed}, cells, signals, first_page)
+
+    def _behaviour(self, node: Node, cells: _Numbering, signals: _Numbering) -> int:
+        limits.check("operations of one click", len(node.operations), limits.OPERATIONS)
+        operations = tuple(
+            (
+                does,
+                cells[cell],
+                cells[value] if does == Does.COPY else self.library.value(value),
+                signals[frozenset(when)],
+            )
+            for does, cell, value, when in node.operations
+        )
+        return self._behaviours[operations, sum(1 << form for form in node.checks), node.ending]
+
+    def _add_cells(self, site: Blueprint, cells: _Numbering, signals: _Numbering) -> None:
+        library, values = self.library, ["", *site.profile.values()]
+        initial, wanted, entries, codes = [], [], [], []
+        lists: dict[Any, int] = {None: 0}
+        for name, index in cells.items():
+            cell, goal = site.cell(name), site.wanted.get(name)
+            control = cell.control
+            if control not in lists and control:
+                held = map(control.entered, values)
+                row = (NOTHING if x is None else Held.of(library.string(x), bool(control.fault(x))).word for x in held)
+                lists[control] = self._entries[control.takes_any_text, *row]
+            initial.append(
+                Held.of(library.value(cell.initial), bool(control and control.fault(str(cell.initial)))).word
+            )
+            wanted.append(library.value(goal.value) if goal else NOTHING)
+            entries.append(lists[control])
+            twin, live = cells[cell.same_as] if cell.same_as else index, signals[frozenset(cell.live)]
+            stays = bool(goal and is_same(goal.value, cell.initial))
+            codes.append(Cells.pack(twin, live, cell.form or 0, cell.form is not None, cell.required, stays))
+        for name, column in {"initial": initial, "wanted": wanted, "entries": entries, "rules": codes}.items():
+            self._rows[name].add(column)
+
+    def _add_conditions(self, site: Blueprint, body: _Body, cells: _Numbering, signals: _Numbering) -> None:
+        facts = _Numbering()
+
+        def facts_of(test: Test) -> set[int]:
+            """'One of these' is 'none of the others that the cell can ever hold'."""
+            if test.holds and len(test.values) == 1:
+                return {facts[cells[test.cell], self.library.value(test.values[0]), False]}
+            values = [v for v in _possible(site, body, test.cell) if not test.passes(v)] if test.holds else test.values
+            return {facts[cells[test.cell], self.library.value(value), True] for value in values}
+
+        needs = [{fact for test in sorted(tests, key=repr) for fact in facts_of(test)} for tests in signals]
+        limits.check("distinct conditions", max(len(facts), len(signals)), limits.CONDITIONS)
+        self._rows["needs"].add([sum(1 << fact for fact in needed) for needed in needs])
+        self._rows["fact_cell"].add([cell for cell, *_ in facts])
+        self._rows["fact_value"].add([value for _, value, _ in facts])
+        self._rows["negated"].add([sum(negated << i for i, (*_, negated) in enumerate(facts))])
+
+    def _add_task(self, site: Blueprint, body: _Body, cells: _Numbering, plan: Sequence[Step]) -> None:
+        string, rows = self.library.string, {key: row for row, key in enumerate(site.profile, 1)}
+        self._rows["first_page"].add([body.first_page])
+        self._rows["row_key"].add([0, *map(string, site.profile)])
+        self._rows["row_value"].add([0, *map(string, site.profile.values())])
+        self._rows["instruction"].add([string(word) for word in site.instruction])
+        self._rows["plan"].add([len(self._steps) // 10, len(plan)])
+        for node, source, when, once in plan:
+            placed = body.places[node]
+            row = -1 - body.places[source].slot if isinstance(source, Node) else rows[source] if source else 0
+            tests = [(cells[test.cell], self.library.value(test.values[0]), test.holds) for test in when]
+            first, second = (*tests, _ALWAYS_TRUE, _ALWAYS_TRUE)[:2]
+            page = placed.pages[0] if len(placed.pages) == 1 else NOTHING
+            self._steps.extend((page, placed.slot, row, once, *first, *second))
+
+    def tables(self, sizes: Sizes, least: int = 16) -> Tables:
+        """Banks that are small beside `least` all get one shape."""
+
+        def table(name: str, width: int, dtype: Any = np.int32, fill: int = 0) -> np.ndarray:
+            return self._rows[name].table(width, least, dtype, fill)
+
+        elements, cells, facts = sizes.elements, sizes.cells, limits.CONDITIONS
+        many = max(least, 4 * elements)
+        operations = [[*row, *[_NO_OPERATION] * (limits.OPERATIONS - len(row))] for row, *_ in self._behaviours]
+        entries = np.full((capacity(len(self._entries), many), sizes.rows + 1), NOTHING, np.int32)
+        for i, (copies, *row) in enumerate(self._entries):
+            entries[i, : len(row)], entries[i, -1] = row, copies
+        plan = table("plan", 2)
+        places = np.arange(capacity(int(plan[:, 1].max()), _LEAST_PLAN), dtype=np.int32)
+        built = Tables(
+            *self.library.tables(16 * elements),
+            Page(
+                table("look", elements),
+                table("text", elements),
+                table("option", elements, fill=NOTHING),
+                table("codes", elements, np.uint32),
+                table("behaviour", elements),
+                table("box", elements, np.uint32) if sizes.boxes else None,
+            ),
+            Behaviours(
+                padded(np.array(operations, np.int32), many),
+                padded(np.array([checks for _, checks, _ in self._behaviours], np.uint32), many),
+                padded(np.array([ending for *_, ending in self._behaviours], np.uint8), many),
+            ),
+            entries,
+            Cells(
+                table("initial", cells),
+                table("wanted", cells, fill=NOTHING),
+                table("entries", cells),
+                table("rules", cells, np.uint32),
+            ),
+            Conditions(
+                table("fact_cell", facts, np.uint8),
+                table("fact_value", facts),
+                table("negated", 1, np.uint32)[:, 0],
+                table("needs", facts, np.uint32),
+            ),
+            Tasks(
+                table("first_page", 1)[:, 0],
+                table("row_key", sizes.rows),
+                table("row_value", sizes.rows),
+                table("instruction", sizes.words),
+                plan,
+            ),
+            Plans(padded(np.array(self._steps, np.int32).reshape(-1, 10), least * _LEAST_PLAN), places),
+            np.int32(len(self.names)),
+            np.uint32(0),
+        )
+        return built.replace(fingerprint=np.uint32(_checksum(built)))
+
+
+def _with_cells_of(site: Blueprint, cells: _Numbering) -> _Numbering:
+    return _Numbering({name: i for i, name in enumerate(dict.fromkeys((*cells, *site.cells, *site.wanted)))})
+
+
+def _possible(site: Blueprint, body: _Body, name: str) -> list[Value]:
+    cell = site.cell(name)
+    values: list[Value | None] = [cell.initial, ""]
+    values += [op.value for placed in body.layout.placed for op in placed.node.operations if op.cell == name]
+    values += map(cell.control.entered, site.profile.values()) if cell.control else []
+    return [value for value in dict.fromkeys(values) if value is not None]
+
+
+def _checksum(tables: Tables) -> int:
+    total = 0
+    for leaf in jax.tree.leaves(tables):
+        total = zlib.crc32(np.ascontiguousarray(leaf).reshape(-1).view(np.uint8), total)
+    return total
+
+
+def compile_sites(
+    sites: Sequence[Blueprint], library: Library, least: Sizes, fixed: Iterable[str] = ()
+) -> tuple[Sizes, Tables, list[str]]:
+    """The sizes grow from `least` to fit, but for those named in `fixed`. The list has each site's name."""
+    if not sites:
+        raise InputError("there is no site")
+    limits.check("sites", len(sites), limits.SITES)
+    compiler = Compiler(library)
+    most = [getattr(least, name) if name in fixed else limit for name, limit in _LIMITS._asdict().items()]
+    with collector_paused():
+        for site in sites:
+            with located(site.source or site.name or f"site {len(compiler.names)}"):
+                check_needs(compiler.add(site), most)
+        sizes = size_class(compiler.needs, least)
+        return sizes, compiler.tables(sizes), compiler.names

@@ -1,0 +1,126 @@
+"""Sites-v0 as a family: its observation, its expert, and the rules from `rules.py`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import jax.numpy as jnp
+from jax import Array
+
+from gwob_jax.core import cpu
+from gwob_jax.core.arrays import first_true, flag, is_set, row_of, take
+from gwob_jax.core.chance import chosen_or_picked, pick, pick_from
+from gwob_jax.core.family import Events, Family
+from gwob_jax.core.rows import RowKind, Rows
+from gwob_jax.core.spaces import Bounds
+from gwob_jax.core.state import Observation, Params
+from gwob_jax.dom.family import masks_of, pair_mask
+from gwob_jax.sites import rules
+from gwob_jax.sites.rules import Scene
+from gwob_jax.sites.tables import NOTHING, POOL, Held, Page, SiteFlag, Sizes, Tables
+
+
+def _page(scene: Scene, tables: Tables) -> tuple[Page, Held]:
+    page = row_of(tables.pages, rules.page_index(scene, tables))
+    return page, Held(cpu.take_fused(scene.cells, page.cell))
+
+
+@dataclass(frozen=True)
+class Sites(Family):
+    """Observation: `look`, `content`, `flags` and `element_mask` are [E]; `row_key`, `row_value` and `row_mask` [R];
+    `instruction` [U]. Looks and strings are ids into `tables.looks` and `tables.strings`.
+
+    Action: `source x E + element`. Source 0 clicks, and clears a box. Source r enters row r's value.
+    """
+
+    config: Sizes
+    kinds: ClassVar[tuple[RowKind, ...]] = (RowKind.FIELD,)
+
+    @property
+    def num_actions(self) -> int:
+        return self.config.elements * self.config.sources
+
+    def num_tasks(self, params: Params) -> int:
+        return int(params.tables.num_sites)
+
+    def start(self, key: Array, params: Params, site: Any = None) -> Scene:
+        site = chosen_or_picked(params.task if site is None else site, key, 0, params.tables.num_sites)
+        draw = pick(key, 1, POOL) if self.config.pools else jnp.int32(0)
+        return rules.first_scene(self.config, params.tables, site, draw)
+
+    def restart(self, key: Array, is_used: Array, params: Params) -> Scene:
+        """A reset that will be dropped reads site 0, which is in the cache."""
+        site = chosen_or_picked(params.task, key, 0, params.tables.num_sites)
+        return self.start(key, params, *cpu.computed_once(jnp.where(is_used, site, 0)))
+
+    def act(self, key: Array, scene: Scene, action: Array, params: Params) -> tuple[Scene, Events]:
+        return rules.act(self.config, scene, action, params.tables)
+
+    def undo_if(self, was_over: Array, before: Scene, after: Scene) -> Scene:
+        return after
+
+    def prepare(self, scene: Scene, params: Params) -> Scene:
+        return scene.replace(signals=rules.signals_of(scene, params.tables))
+
+    def verdicts(self, scene: Scene, params: Params) -> Rows:
+        return rules.verdicts(scene, params.tables)
+
+    def drawn(self, strings: Any, scene: Scene) -> Any:
+        """This episode's stand-ins for the words of the pools."""
+        if not self.config.pools:
+            return strings
+        return strings ^ scene.draw * ((strings >= POOL) & (strings < POOL * (1 + self.config.pools)))
+
+    def observe(self, scene: Scene, params: Params) -> Observation:
+        sizes, task = self.config, row_of(params.tables.tasks, scene.site)
+        page, held = _page(scene, params.tables)
+        shown, selected = rules.is_shown(scene, page, held), rules.is_selected(page, held)
+        flags = {
+            SiteFlag.TOUCHED: scene.touched,
+            SiteFlag.FOCUSED: cpu.one_hot(scene.focus, sizes.elements),
+            SiteFlag.SELECTED: selected,
+            SiteFlag.DISABLED: ~is_set(scene.signals, page.enable),
+            SiteFlag.INVALID: held.is_marked,
+        }
+        observation = {
+            "look": jnp.where(shown, page.look + page.restyles * selected, 0),
+            "content": jnp.where(shown, self.drawn(rules.content_of(page, held), scene), 0),
+            "flags": jnp.where(shown, sum(flag(on, bit) for bit, on in flags.items() if bit & sizes.flags), 0),
+            "element_mask": shown,
+            "row_key": self.drawn(task.row_key, scene),
+            "row_value": self.drawn(task.row_value, scene),
+            "row_mask": (task.row_key > 0) | (jnp.arange(sizes.rows) == 0),
+            "instruction": self.drawn(task.instruction, scene),
+        }
+        if sizes.copying:
+            observation["copy_mask"] = observation["content"] > 0
+        if sizes.boxes:
+            observation["box"] = jnp.where(shown, page.box, 0)
+        return observation
+
+    def expert(self, scene: Scene, params: Params) -> Array:
+        """The first step of the site's plan that applies, or else a click on element 0."""
+        plans, (first, count) = params.tables.plans, take(params.tables.tasks.plan, scene.site)
+        is_step = plans.places < count
+        page, slot, source, once, *tests = take(plans.steps, first + plans.places * is_step).T
+        values = Held(scene.cells).value
+        applies = is_step & ((page == NOTHING) | (page == values[0])) & ~((once > 0) & take(scene.touched, slot))
+        applies &= take(rules.is_usable(scene, *_page(scene, params.tables)), slot)
+        for cell, value, holds in (tests[:3], tests[3:]):
+            applies &= (take(values, cell) == value) == (holds > 0)
+        # A negative source stands for the element whose content is copied.
+        actions = jnp.where(source < 0, self.config.rows - 1 - source, source) * self.config.elements + slot
+        return take(jnp.append(actions, 0), first_true(applies))
+
+    def action_mask(self, observation: Observation) -> Array:
+        return pair_mask(observation)
+
+    def random_action(self, key: Array, observation: Observation) -> Array:
+        elements, sources = masks_of(observation)
+        return pick_from(key, sources, salt=4) * self.config.elements + pick_from(key, elements, salt=3)
+
+    def bounds(self, shapes: Mapping[str, Any], tables: Tables) -> dict[str, Bounds]:
+        """Masks and `time_step` reach 1."""
+        highs = dict.fromkeys(("content", "row_key", "row_value", "instruction"), len(tables.strings.words) - 1)
+        highs |= {"look": len(tables.looks.role) - 1, "flags": self.config.flags, "box": 2**32 - 1}
+        return {name: Bounds(int(highs.get(name, 1)), part.shape, part.dtype) for name, part in shapes.items()}

@@ -1,0 +1,1 @@
+"""Saved pages as site designs. No script is run, and nothing is fetched."""

@@ -1,0 +1,199 @@
+"""A page with its task: which key each control takes, a profile that fits, and the button that ends it."""
+
+import functools
+import random
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from gwob_jax.errors import InputError, brief, unknown
+from gwob_jax.sites.design.fields import control_of
+from gwob_jax.sites.design.parts import Part, Site
+from gwob_jax.sites.design.wordings import alternatives, invented, spare_concepts, wordings
+from gwob_jax.sites.html.controls import Record
+from gwob_jax.sites.html.document import Tag
+from gwob_jax.sites.html.page import Entry, Page
+
+ANY = "*"  # in place of a key: whatever the control holds is right
+
+_OTHER_TOKENS = """
+    honorific-suffix nickname one-time-code address-line3 address-level3 address-level4 cc-given-name
+    cc-additional-name cc-family-name transaction-currency transaction-amount tel-country-code tel-area-code
+    tel-local-prefix tel-local-suffix tel-extension impp photo
+""".split()
+_FALLBACKS = ("Abcdef12!x", "Sample", "sample", "SAMPLE", "ab", "a@example.com", "https://example.org", "1990-05-17")
+
+
+class Labels(NamedTuple):
+    """Without `answers`, they come from the page's `autocomplete` attributes."""
+
+    answers: Mapping[str, str] | None = None  # from a control's index, name or id to a key, "" or ANY
+    profile: Mapping[str, str] = {}
+
+
+class Imported(NamedTuple):
+    site: Site
+    notes: list[str]  # what was left out or changed
+
+
+@functools.cache
+def _keys_by_token() -> dict[str, str]:
+    concepts = wordings()["concepts"].items()
+    known = {token: name for name, about in concepts for token in alternatives(about.get("autocomplete", "off"))}
+    others = {token: token.replace("cc-", "card ").replace("-", " ") for token in _OTHER_TOKENS}
+    return known | others | {"new-password": "new password", "off": ""}
+
+
+def _stated_answers(tags: Sequence[Tag]) -> dict[int, str]:
+    """A sign-up's new password is just the password. It is "new" only beside the current one."""
+    answers, changing = {}, {tag.form for tag in tags if "current-password" in tag.get("autocomplete").lower()}
+    for tag in tags:
+        tokens = tag.get("autocomplete").lower().split()
+        if key := next(filter(None, map(_keys_by_token().get, reversed(tokens))), None):
+            key = "password" if key == "new password" and tag.form not in changing else key
+            answers[tag.index] = " ".join([*(word for word in tokens if word in ("shipping", "billing")), key])
+    return answers
+
+
+def _labelled_answers(tags: Sequence[Tag], labels: Mapping[str, str]) -> dict[int, str]:
+    answers = {}
+    for reference, key in labels.items():
+        named = [tag for tag in tags if reference.removeprefix("#") == tag.get("id") or reference == tag.get("name")]
+        if not (found := [tag for tag in tags if str(tag.index) == reference] or named):
+            raise unknown(
+                "control", reference, [name for tag in tags for name in (tag.get("name"), tag.get("id")) if name]
+            )
+        answers |= {tag.index: key for tag in found}
+    return answers
+
+
+def _title(record: Record) -> str:
+    names = (record.get(name) for name in ("label", "placeholder", "near", "name", "id"))
+    return next(filter(None, names), f"control {record['source'][0]}")
+
+
+def _is_usable(entry: Entry) -> bool:
+    is_fenced = any(frame.name == "fieldset" and "disabled" in frame.attributes for frame in entry.tag.frames)
+    return not (entry.record["disabled"] or entry.record.get("read_only") or is_fenced)
+
+
+def _objection(record: Record, value: str) -> str | None:
+    return None if record["type"] == "checkbox" else control_of(Part(**record)).objection(value)
+
+
+def _value_for(key: str, records: Sequence[Record], rng: random.Random) -> str:
+    """One that as many of these controls as possible accept."""
+    if records[0]["type"] == "checkbox":
+        return "yes"
+    meaning = key.removeprefix("shipping ").removeprefix("billing ")
+    tries = [invented(meaning, rng) for _ in range(2)]
+    for record in records:
+        options = record.get("options", [])
+        tries += [*rng.sample(options[1:] or options, min(len(options[1:] or options), 3))]
+        tries += filter(None, (record.get("min"), record.get("max")))
+    tries += [*_FALLBACKS, *("1234567890123456789012"[:length] for length in range(1, 21))]
+    controls = [control_of(Part(**record)) for record in records if record["type"] != "checkbox"]
+    fitting = (value for value in tries if not any(control.objection(value) for control in controls))
+    return next(fitting, None) or min(tries, key=lambda value: sum(c.entered(value) is None for c in controls))
+
+
+class _Task:
+    def __init__(self, page: Page, labels: Labels, rng: random.Random) -> None:
+        self.page, self.labels, self.rng = page, labels, rng
+        self.notes: list[str] = []
+        tags = page.every_control
+        self.answers = _stated_answers(tags) if labels.answers is None else _labelled_answers(tags, labels.answers)
+        answered = Counter(entry.form for entry in page.controls if self.key_of(entry) not in (None, "", ANY))
+        self.form = (answered or Counter(entry.form for entry in page.controls) or Counter([None])).most_common(1)[0][0]
+
+    def key_of(self, entry: Entry) -> str | None:
+        return next((self.answers[i] for i in entry.record["source"] if i in self.answers), None)
+
+    def note(self, record: Record, text: str) -> None:
+        self.notes.append(f"{brief(_title(record))} {text}")
+
+    def assign(self) -> dict[str, list[Record]]:
+        """The controls that take each key. The others must be left alone."""
+        takers: dict[str, list[Record]] = defaultdict(list)
+        for entry in self.page.controls:
+            record, key = entry.record, self.key_of(entry)
+            can_fill = _is_usable(entry) and record.get("options", True)
+            if entry.form is not self.form or not can_fill or key == ANY:
+                record |= {"enforced": False, "free": bool(key)}
+                if key and key != ANY:
+                    self.note(record, "is in another form, so it is not judged" if can_fill else "cannot be filled in")
+            elif key:
+                takers[key].append(record)
+            elif record["required"] and not record.get("value") and key is None and record["type"] != "checkbox":
+                takers[_title(record).lower().strip(" *:") or "required"].append(record)
+                self.note(record, "is required but has no answer, so the profile got a key for it")
+            elif key == "" and record["type"] != "checkbox":
+                record["enforced"] = False
+            elif record.get("value") and _objection(record, record["value"]):
+                record["enforced"] = False
+                self.note(record, "starts with a value that breaks its rules, so they are not enforced")
+        return takers
+
+    def profile(self, takers: Mapping[str, list[Record]], close: bool) -> dict[str, str]:
+        profile = (
+            {} if self.labels.profile else {k: invented(k, self.rng) for k in spare_concepts(takers, self.rng, close)}
+        )
+        for key, records in takers.items():
+            profile[key] = value = self.labels.profile.get(key) or _value_for(key, records, self.rng)
+            for record in records:
+                if key not in self.labels.profile and _objection(record, value):
+                    record["enforced"] = False
+                    self.note(record, "has rules that no invented value meets, so they are not enforced")
+                    record["free"] = control_of(Part(**record)).entered(value) is None
+                record["answer"] = "" if record.get("free") else key
+        rows = list((dict(self.labels.profile) | profile).items())
+        return dict(self.rng.sample(rows, len(rows)))  # their order must not follow the page's
+
+    def finish(self) -> None:
+        """Only this form's buttons submit. Where scripts would enable one, or send the form, we do."""
+        for entry in self.page.buttons:
+            if entry.form is not self.form and entry.record["does"] == "submit":
+                entry.record["does"] = "leave"
+        own = [entry for entry in self.page.buttons if entry.form is self.form and entry.record["does"] != "leave"]
+        own = [entry for entry in own if _is_usable(entry._replace(record={"disabled": False}))]
+        submits = [entry.record for entry in own if entry.record["does"] == "submit"]
+        if not own:
+            self.page.content.append({"type": "button", "label": "Submit"})
+            self.notes.append("the form has no button, so it got one")
+        elif all(record["disabled"] for record in submits):
+            (chosen := (submits or [own[-1].record])[0]).update(does="submit", disabled=False)
+            self.notes.append(f"the form has no working submit button, so {brief(chosen['label'])} became one")
+
+
+def _without_defaults(records: Iterable[Record]) -> list[Record]:
+    return [
+        {name: value for name, value in record.items() if value or name == "enforced"}
+        | ({"content": _without_defaults(record["content"])} if "content" in record else {})
+        for record in records
+    ]
+
+
+def site_without_task(page: Page, profile: Mapping[str, str]) -> Site:
+    """For a policy to fill in as it sees fit."""
+    for entry in page.controls:
+        entry.record.update(enforced=False, free=True)
+    has_end = any(entry.record["does"] == "submit" and _is_usable(entry) for entry in page.buttons)
+    if not has_end:
+        _Task(page, Labels({}), random.Random(0)).finish()
+    return Site(name=page.title, content=_without_defaults(page.content), profile=profile)
+
+
+def site_with_task(page: Page, labels: Labels, rng: random.Random | None = None, close: bool = False) -> Imported:
+    """It changes the page's records. With `close`, spare keys may be near synonyms of those that are needed."""
+    if not page.every_control:
+        raise InputError("has no input, select or textarea. If a script makes them, save the page once it shows them")
+    task = _Task(page, labels, rng or random.Random(zlib.crc32(page.title.encode())))
+    takers = task.assign()
+    profile = task.profile(takers, close)
+    task.finish()
+    if not any(task.answers.values()):
+        task.notes.append("no control has an autocomplete attribute or a label that gives its answer")
+    left_out = ", ".join(f"{what} ({count})" for what, count in page.left_out.items() if count)
+    site = Site(name=page.title, content=_without_defaults(page.content), profile=profile)
+    return Imported(site, [f"left out: {left_out}"] * bool(left_out) + task.notes)

@@ -1,0 +1,145 @@
+"""What an action does to a site. The step knows cells, conditions and operations, and nothing of any widget."""
+
+import jax.numpy as jnp
+from flax import struct
+from jax import Array
+
+from gwob_jax import limits
+from gwob_jax.core import cpu
+from gwob_jax.core.arrays import bits_of, is_set, row_of, take
+from gwob_jax.core.family import Events
+from gwob_jax.core.rows import RowKind, Rows
+from gwob_jax.sites.tables import GARBLED_ID, NOTHING, TICKED_ID, Cells, Does, Ending, Held, Page, Shows, Sizes, Tables
+
+
+class Scene(struct.PyTreeNode):
+    site: Array  # [] int32
+    cells: Array  # [C] int32 Held; cell 0 is the page
+    touched: Array  # [E] bool
+    focus: Array  # [] int32 slot, or NOTHING
+    signals: Array  # [] uint32; they follow from the cells
+    draw: Array  # [] int32 below POOL, which decides the words of this episode
+
+
+def first_scene(sizes: Sizes, tables: Tables, site: Array, draw: Array) -> Scene:
+    untouched = jnp.zeros(sizes.elements, bool)
+    return Scene(site, take(tables.cells.initial, site), untouched, jnp.int32(NOTHING), jnp.uint32(0), draw)
+
+
+def signals_of(scene: Scene, tables: Tables) -> Array:
+    conditions = row_of(tables.conditions, scene.site)
+    facts = bits_of(Held(cpu.take_fused(scene.cells, conditions.cell)).value == conditions.value) ^ conditions.negated
+    return bits_of(facts & conditions.needs == conditions.needs)
+
+
+def page_index(scene: Scene, tables: Tables) -> Array:
+    return take(tables.tasks.first_page, scene.site) + Held(scene.cells[0]).value
+
+
+def element_at(scene: Scene, tables: Tables, slot: Array) -> Page:
+    index = page_index(scene, tables) * tables.pages.look.shape[1] + slot
+    return Page(*(None if column is None else take(column.ravel(), index) for column in vars(tables.pages).values()))
+
+
+# The next four take one element or a whole page, with what the cell of each holds.
+
+
+def is_shown(scene: Scene, page: Page, held: Held) -> Array:
+    is_there = (page.shows != Shows.PADDING) & ((page.shows != Shows.ERROR) | held.is_marked)
+    return is_there & is_set(scene.signals, page.show)
+
+
+def is_usable(scene: Scene, page: Page, held: Held) -> Array:
+    return is_shown(scene, page, held) & is_set(scene.signals, page.enable)
+
+
+def is_selected(page: Page, held: Held) -> Array:
+    return held.value == page.option
+
+
+def content_of(page: Page, held: Held) -> Array:
+    tick = jnp.where(is_selected(page, held), TICKED_ID, 0)
+    return jnp.where(page.shows == Shows.VALUE, held.value, jnp.where(page.shows == Shows.TICK, tick, page.text))
+
+
+def _entry(sizes: Sizes, scene: Scene, tables: Tables, cell: Array, source: Array) -> Array:
+    """The Held that the action's value gives this cell, or NOTHING."""
+    entries = take(tables.cells.entries.ravel(), scene.site * sizes.cells + cell)
+    entry = take(tables.entries.ravel(), entries * (sizes.rows + 1) + jnp.minimum(source, sizes.rows))
+    if not sizes.copying:
+        return entry
+    origin = element_at(scene, tables, jnp.maximum(source - sizes.rows, 0))
+    held = Held(take(scene.cells, origin.cell))
+    copied = jnp.where(is_shown(scene, origin, held) & (entry > 0), Held.of(content_of(origin, held)).word, NOTHING)
+    return jnp.where(source < sizes.rows, entry, copied)
+
+
+def _result(does: Array, old: Held, value: Array, other: Held, entry: Array) -> Array:
+    """The Held after one operation."""
+    appended = jnp.where(old.value == 0, entry, Held.of(GARBLED_ID).word)
+    results = {
+        Does.SET: Held.of(value).word,
+        Does.TOGGLE: Held.of(jnp.where(old.value == value, 0, value)).word,
+        Does.ADD: Held.of(old.value + value).word,
+        Does.COPY: Held.of(other.value).word,
+        Does.ENTER: jnp.where(entry == NOTHING, old.word, entry),
+        Does.APPEND: jnp.where(entry > 0, appended, old.word),
+    }
+    word = old.word
+    for kind, result in results.items():
+        word = jnp.where(does == kind, result, word)
+    return word
+
+
+def _faults(scene: Scene, rules: Cells, forms: Array) -> tuple[Array, Array]:
+    """[C] bool each: the cells that these forms check, and those of them that are wrong."""
+    held, twin = Held(scene.cells), Held(cpu.take_fused(scene.cells, rules.twin))
+    checked = rules.is_checked & is_set(forms, rules.form)
+    is_wrong = (rules.required & (held.value == 0)) | held.is_malformed | (held.value != twin.value)
+    return checked, checked & is_wrong & is_set(scene.signals, rules.live)
+
+
+def act(sizes: Sizes, scene: Scene, action: Array, tables: Tables) -> tuple[Scene, Events]:
+    """The action is `source x E + slot`. A click's operations all read the cells as they were before it."""
+    is_valid = (action >= 0) & (action < sizes.elements * sizes.sources)
+    source, slot = jnp.divmod(jnp.where(is_valid, action, 0), sizes.elements)
+    element = element_at(scene, tables, slot)
+    held = Held(take(scene.cells, element.cell))
+    lands = is_valid & is_usable(scene, element, held)
+    (index,) = cpu.computed_once(jnp.where(lands, element.behaviour, 0))
+    behaviour = row_of(tables.behaviours, index)
+
+    checked, faulty = _faults(scene, row_of(tables.cells, scene.site), behaviour.checks)
+    passes = ~faulty.any()
+    does, cell, value, signal = behaviour.operations.T
+    old, other = (Held(take(scene.cells, at)) for at in (cell, jnp.where(does == Does.COPY, value, 0)))
+    results = _result(does, old, value, other, _entry(sizes, scene, tables, cell[0], source))
+    changes = passes & is_set(scene.signals, signal) & (Held(results).value != old.value)
+    results, cell = cpu.stored(results), cpu.stored(jnp.where(changes, cell, NOTHING))
+    cells = jnp.where(checked, Held(scene.cells).marked(faulty).word, scene.cells)
+    for i in range(limits.OPERATIONS):
+        cells = jnp.where(cpu.one_hot(cell[i], sizes.cells), results[i], cells)
+
+    after = scene.replace(cells=cells)
+    turned = (cell == 0).any()
+    focus = jnp.where(lands & element.takes_focus, slot, scene.focus)
+    touched = scene.touched | cpu.one_hot(jnp.where(lands, slot, NOTHING), sizes.elements)
+    # A new page is drawn afresh, but for the elements that it shares with others.
+    stays = Page(*[None] * 3, take(tables.pages.codes, page_index(after, tables)), None, None).stays
+    keeps_focus = ~turned | element_at(after, tables, jnp.maximum(focus, 0)).stays
+    after = after.replace(touched=touched & (stays | ~turned), focus=jnp.where(keeps_focus, focus, NOTHING))
+    events = Events(
+        submitted=passes & (behaviour.ending == Ending.SUBMIT),
+        left=passes & (behaviour.ending == Ending.LEAVE),
+        changed=(cell != NOTHING).any() | ~passes,
+        on_page=is_valid & is_shown(scene, element, held),
+    )
+    return after, events
+
+
+def verdicts(scene: Scene, tables: Tables) -> Rows:
+    """A row for each cell. One that should be left alone is a row only while it is not, so that it earns nothing."""
+    rules, value = row_of(tables.cells, scene.site), Held(scene.cells).value
+    met = value == rules.wanted
+    counts = (rules.wanted != NOTHING) & ~(rules.stays & (met | ~is_set(scene.signals, rules.live)))
+    return Rows.of(met & counts, value == Held(rules.initial).value, jnp.where(counts, RowKind.FIELD, RowKind.NONE))

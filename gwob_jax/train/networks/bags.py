@@ -1,0 +1,73 @@
+"""Sums of embeddings over bags of grams, at a cost that follows the grams that are there and not the padding."""
+
+import functools
+import itertools
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+from gwob_jax.core.arrays import running_sum, take
+from gwob_jax.core.chance import scramble
+
+_LEAST_CHUNK = 4096
+
+
+class _Bags(NamedTuple):
+    grams: Array  # [all] int32, flat
+    shift: Array  # [bags] int32: from a gram's number among those that are there to its place in `grams`
+    ends: Array  # [bags] int32: how many are there up to each bag's end
+    salt: Array  # [bags] uint32
+
+
+def _added(dropout: float, bags: _Bags, source: Array, rows: int, to_bags: bool) -> Array:
+    """For each gram of each bag, a row of `source` is added to a row of the result."""
+    chunk = max(_LEAST_CHUNK, len(bags.ends) // 4)
+
+    def add(number: Array, total: Array) -> Array:
+        places = number * chunk + jnp.arange(chunk, dtype=jnp.int32)
+        is_there, places = places < bags.ends[-1], jnp.minimum(places, bags.ends[-1] - 1)
+        bag = jnp.searchsorted(bags.ends, places, side="right").astype(jnp.int32)
+        gram = take(bags.grams, places + take(bags.shift, bag))
+        if dropout:
+            is_there &= scramble(take(bags.salt, bag) + gram.astype(jnp.uint32)) > jnp.uint32(dropout * 2**32)
+        to, origin = (bag, gram) if to_bags else (gram, bag)
+        return total.at[jnp.where(is_there, to, rows)].add(take(source, origin), mode="drop", wrap_negative_indices=False)
+
+    return jax.lax.fori_loop(0, -(-bags.ends[-1] // chunk), add, jnp.zeros((rows, source.shape[1]), source.dtype))
+
+
+@functools.partial(jax.custom_vjp, nondiff_argnums=(0, 1))
+def _sums(dropout: float, buckets: int, table: Array, bags: _Bags) -> Array:
+    return _added(dropout, bags, table, len(bags.ends), to_bags=True)
+
+
+def _forwards(dropout: float, buckets: int, table: Array, bags: _Bags) -> tuple[Array, _Bags]:
+    return _sums(dropout, buckets, table, bags), bags
+
+
+def _backwards(dropout: float, buckets: int, bags: _Bags, cotangent: Array) -> tuple[Array, Any]:
+    return _added(dropout, bags, cotangent, buckets, to_bags=False), None
+
+
+_sums.defvjp(_forwards, _backwards)
+
+
+def read_bags(table: Array, parts: Sequence[Array], salt: Array, dropout: float = 0.0) -> list[Array]:
+    """Each of `parts` is [B, m, G], with its zeros last, and gives [B, m, width]: the sum over the root of the count.
+
+    `salt` ([B] uint32) decides which grams `dropout` hides.
+    """
+    counts = jnp.concatenate([(part > 0).sum(axis=-1, dtype=jnp.int32).ravel() for part in parts])
+    firsts = itertools.accumulate((part.size for part in parts), initial=0)
+    starts = [np.arange(first, first + p.size, p.shape[-1], np.int32) for p, first in zip(parts, firsts, strict=False)]
+    places = [jnp.arange(part.shape[1], dtype=jnp.uint32)[None] + (i << 12) << 16 for i, part in enumerate(parts)]
+    salts = jnp.concatenate([(salt[:, None] ^ place).ravel() for place in places])
+    ends, grams = running_sum(counts), jnp.concatenate([part.ravel().astype(jnp.int32) for part in parts])
+    sums = _sums(dropout, len(table), table, _Bags(grams, np.concatenate(starts) - ends + counts, ends, salts))
+    sums *= jax.lax.rsqrt(1.0 + counts)[:, None] / (1 - dropout)
+    pieces = jnp.split(sums, np.cumsum([len(each) for each in starts[:-1]]))
+    return [piece.reshape(*part.shape[:2], -1) for piece, part in zip(pieces, parts, strict=True)]
