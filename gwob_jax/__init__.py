@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from gwob_jax.sites.tables import SiteFlag
     from gwob_jax.train.evaluation import evaluate
     from gwob_jax.train.filling import fill_form
+    from gwob_jax.train.miniwob import MiniWoBAgent
     from gwob_jax.train.networks.encoder import ObservationEncoder
     from gwob_jax.train.networks.interface import Pointer
     from gwob_jax.train.networks.pointer import MatchingNetwork, PointerNetwork, RecurrentNetwork
@@ -87,6 +88,7 @@ _MODULES = {
     "sites.tables": ["SiteFlag"],
     "train.filling": ["fill_form"],
     "train.networks.reader": ["ReaderNetwork"],
+    "train.miniwob": ["MiniWoBAgent"],
 }
 _MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
 
@@ -106,6 +108,7 @@ __all__ = [
     "InstructionParser",
     "Level",
     "MatchingNetwork",
+    "MiniWoBAgent",
     "ObservationEncoder",
     "Outcome",
     "Part",

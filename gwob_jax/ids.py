@@ -2,7 +2,8 @@
 
 VERSION = "0.2.0"
 
-FORMS, SHOP, CHECKOUT, SITES = ENV_IDS = ("Forms-v0", "Shop-v0", "Checkout-v0", "Sites-v0")
-SITE_IDS = (SITES,)  # those of the general engine
+ENV_IDS = ("Forms-v0", "Shop-v0", "Checkout-v0", "Sites-v0", "MiniWoB-v0")
+FORMS, SHOP, CHECKOUT, SITES, MINIWOB = ENV_IDS
+SITE_IDS = (SITES, MINIWOB)  # those of the general engine
 
 SHOP_GAMMA = 0.995  # the shops shape their reward with the learner's discount, so both default to this

@@ -18,12 +18,16 @@ from gwob_jax.forms.design.reading import difficulty_file, load_designs
 from gwob_jax.forms.design.site import Design
 from gwob_jax.forms.family import Forms, OriginalForms
 from gwob_jax.forms.world import FormWorld
-from gwob_jax.ids import CHECKOUT, ENV_IDS, FORMS, SHOP, SHOP_GAMMA, SITES
+from gwob_jax.ids import CHECKOUT, ENV_IDS, FORMS, MINIWOB, SHOP, SHOP_GAMMA, SITES
+from gwob_jax.miniwob.looks import LOOK_GRAMS, SIZES
+from gwob_jax.miniwob.tasks import instances, task_names
+from gwob_jax.miniwob.words import POOLS
 from gwob_jax.shop.catalog.reading import load_catalog
 from gwob_jax.shop.design import load_shop_design
 from gwob_jax.shop.family import Shop
 from gwob_jax.shop.world import ShopWorld
 from gwob_jax.sites.design.generator import LEVELS
+from gwob_jax.sites.library import Library
 from gwob_jax.sites.proof import refuse_lost_sites
 from gwob_jax.sites.sets import load_sites
 from gwob_jax.sites.tables import Sizes
@@ -37,22 +41,26 @@ _SHOP_REWARD = {
     "shaping_gamma": SHOP_GAMMA,
     "terminal_potential": 0.0,
 }
+_SITE_REWARD = {"timestep_penalty": 0.01, "cyclic_action_penalty": 0.05, "terminal_potential": 0.0}
 DEFAULT_SETTINGS: dict[str, dict[str, Any]] = {
     FORMS: {},
     SHOP: _SHOP_REWARD,
     CHECKOUT: _SHOP_REWARD | {"max_steps_in_episode": 100},
-    SITES: {"timestep_penalty": 0.01, "cyclic_action_penalty": 0.05, "terminal_potential": 0.0},
+    SITES: _SITE_REWARD,
+    MINIWOB: _SITE_REWARD | {"max_steps_in_episode": 20},
 }
 
 _COMMON = ("observation", "elements", "use_conceptual", "max_elements", "step_limit", "encoding", *_REWARD_SETTINGS)
 _FORM = ("designs", "difficulty", "max_fields", "max_decoys")
 _SHOP = ("catalog", "shop", "split", "seed", "human_goals", "max_requirements")
+_INSTANCES = 50
 _SITE_SIZES = {"max_elements": "elements", "max_controls": "cells", "max_fields": "rows"}
 _OPTIONS = {
     FORMS: (*_COMMON, *_FORM, "a2perf_quirks"),
     SHOP: (*_COMMON, *_SHOP),
     CHECKOUT: (*_COMMON, *_FORM, *_SHOP),
     SITES: ("designs", "difficulty", "encoding", "copying", "step_limit", *_SITE_SIZES, *_REWARD_SETTINGS),
+    MINIWOB: ("tasks", "instances", "split", "seed", "step_limit", *_REWARD_SETTINGS),
 }
 
 
@@ -67,6 +75,8 @@ def make_env(env_id: str | Family, **options: Any) -> Env:
         return Env(env_id, form_world(config_for(env_id, options), _designs(options, "train")), settings)
     if env_id == SITES:
         return _site_env(options, settings)
+    if env_id == MINIWOB:
+        return Env(env_id, _miniwob_world(options), settings)
 
     split, shop_design = options.get("split", "all"), load_shop_design(options.get("shop"), options.get("encoding"))
     sizes = ShopSizes(
@@ -105,6 +115,14 @@ def _site_env(options: Mapping[str, Any], settings: Mapping[str, Any]) -> Env:
     env = Env(SITES, SiteWorld(sites, sizes, given), settings)
     refuse_lost_sites(env, sites)
     return env
+
+
+def _miniwob_world(options: Mapping[str, Any]) -> SiteWorld:
+    if (split := options.get("split", "train")) not in ("train", "test"):
+        raise unknown("split", split, ("train", "test"))
+    count = size_option(options, "instances", _INSTANCES, limits.SITES)
+    sites = instances(task_names(options.get("tasks")), count, f"{split} {as_int(options.get('seed', 0), 'seed')}")
+    return SiteWorld(sites, SIZES, library=Library(POOLS, LOOK_GRAMS))
 
 
 def form_world(config: Config, designs: Sequence[Design], least_pages: int = 64) -> FormWorld:

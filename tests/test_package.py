@@ -55,7 +55,7 @@ def test_the_dependencies_are_what_is_imported():
     packages = importlib.metadata.packages_distributions()
     imported = names(packages[top][0] for top in tops - sys.stdlib_module_names - {"gwob_jax"})
     extras = project["optional-dependencies"]
-    assert imported == names(project["dependencies"] + extras["browser"] + extras["tensorboard"])
+    assert imported == names(project["dependencies"] + extras["browser"] + extras["miniwob"] + extras["tensorboard"])
 
 
 def test_the_public_names_stay():

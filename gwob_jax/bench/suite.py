@@ -17,7 +17,7 @@ from gwob_jax.bench.interfaces import adapter_workloads, measure_browser
 from gwob_jax.bench.steps import env_workload, fill_workload, ppo_workload, shapes_of, tree_bytes
 from gwob_jax.bench.timing import Measurement, Workload, measure, time_in_turns
 from gwob_jax.errors import GwobWarning
-from gwob_jax.ids import CHECKOUT, FORMS, SHOP, SITES
+from gwob_jax.ids import CHECKOUT, FORMS, MINIWOB, SHOP, SITES
 from gwob_jax.train.settings import make_settings
 
 YARDSTICK = "Breakout-MinAtar"
@@ -46,6 +46,8 @@ CASES = {
     "Checkout-v0, expert": Case("shop", CHECKOUT, {}, "expert"),
     SITES: Case("sites", SITES, {}),
     "Sites-v0, expert": Case("sites", SITES, {}, "expert"),
+    MINIWOB: Case("sites", MINIWOB, {}),
+    "MiniWoB-v0, expert": Case("sites", MINIWOB, {}, "expert"),
 }
 
 

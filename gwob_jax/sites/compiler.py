@@ -148,7 +148,7 @@ class Compiler:
                 NOTHING if node.option is None else library.value(node.option),
                 Page.pack(cells[node.cell], *gates, node.shows, bool(selected), len(on) > 1, node.takes_focus),
                 behaviours[actor],
-                int.from_bytes(bytes([min(max(round(x / 2), 0), 255) for x in node.box])) if node.box[2] else 0,
+                Page.pack_box(node.box) if node.box[2] else 0,
             )
             for page in on:
                 pages[page][slot] = element

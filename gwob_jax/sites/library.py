@@ -11,25 +11,28 @@ from gwob_jax.sites.tables import GARBLED, POOL, TEXTS, TICKED, Looks, Strings
 from gwob_jax.sites.words import grams_of, signature_of, words_of
 
 # A look's grams, in the order in which they are kept, with the most that each part takes.
-_OWN, _NAMES, _NEAR, _HEADING, _OPTIONS, _CLASSES = 32, 20, 16, 8, 8, 8
+_OWN, _NAMES, _NEAR, _HEADING, _OPTIONS, _CLASSES = 32, 20, 16, 8, 8, 12
 LOOK_GRAMS = 80
 
 
+def _caption(look: Look) -> tuple[str, ...]:
+    """Text beside a control stands in for a label. A placeholder does not, since it is often just an example."""
+    return words_of(look.placeholder)[:5] + words_of(look.label or look.near)
+
+
 def _look_grams(look: Look) -> list[int]:
-    """Text beside a control is its caption if it has no other. Names share their grams with captions."""
-    caption = words_of(look.label) + words_of(look.placeholder)
-    near = words_of(look.near)
-    grams = grams_of([look.tag], 1, "tag", whole=True) + grams_of(caption or near, _OWN)
+    """Names share their grams with captions."""
+    grams = grams_of([look.tag], 1, "tag", whole=True) + grams_of(_caption(look), _OWN)
     grams += grams_of(words_of(look.name) + words_of(look.id), _NAMES)
     grams += grams_of(words_of(look.options), _OPTIONS, "option", whole=True)
     grams += grams_of(words_of(look.heading), _HEADING, "heading")
     grams += grams_of(words_of(look.classes), _CLASSES, "class", whole=True)
-    return list(dict.fromkeys(grams + grams_of(near if caption else (), _NEAR, "near")))
+    return list(dict.fromkeys(grams + grams_of(words_of(look.near) if look.label else (), _NEAR, "near")))
 
 
 def _look_signatures(look: Look) -> bytes:
-    caption = words_of(look.label) + words_of(look.placeholder) or words_of(look.near)
-    return signature_of(caption[:8] + words_of(look.name)[-3:]) + signature_of(words_of(look.heading)[:6])
+    own = _caption(look)[:10] + words_of(look.name)[-3:] or words_of(look.classes)[:3]  # an icon has only its class
+    return signature_of(own) + signature_of(words_of(look.heading)[:6])
 
 
 class Library:

@@ -27,7 +27,7 @@ class _Planner:
         self.actors = [placed for placed in layout.placed if placed.node.acts]
         self.writers: dict[str, list[tuple[Placed, Does, Value]]] = defaultdict(list)
         for placed in self.actors:
-            for does, cell, value, _ in placed.node.operations if not placed.node.ending == Ending.LEAVE else ():
+            for does, cell, value, _ in placed.node.operations if placed.node.ending != Ending.LEAVE else ():
                 self.writers[cell].append((placed, does, value))
 
     def giver(self, cell: str, value: Value) -> Placed | None:

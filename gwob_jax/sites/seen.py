@@ -1,5 +1,6 @@
 """An observation read back into strings, on the host."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -85,4 +86,5 @@ def read_back(library: Library, observation: Observation) -> Seen:
     pairs = enumerate(zip(seen["row_key"], seen["row_value"], strict=True))
     rows = {row: (strings[key], strings[value]) for row, (key, value) in pairs if key}
     instruction = " ".join(strings[word] for word in seen["instruction"] if word)
+    instruction = re.sub(r"""" (.*?) "| ([.,:?!]|'s)(?= |$)""", lambda m: m[2] or f'"{m[1]}"', instruction)
     return Seen(instruction, rows, elements, len(seen["look"]), len(seen["row_key"]))

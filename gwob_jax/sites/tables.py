@@ -4,6 +4,7 @@ Axes: E elements on a page, C cells, R rows, U words of an instruction, F facts 
 A fact is one test on a cell, and a signal is a set of facts that must all be true. Each is a bit of a uint32.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntFlag
 from typing import Any
@@ -121,6 +122,10 @@ class Page(struct.PyTreeNode):
     @staticmethod
     def pack(cell: int, show: int, enable: int, shows: int, restyles: bool, stays: bool, takes_focus: bool) -> int:
         return cell | show << 8 | enable << 13 | shows << 18 | restyles << 21 | stays << 22 | takes_focus << 23
+
+    @staticmethod
+    def pack_box(pixels: Iterable[float]) -> int:
+        return int.from_bytes(bytes([min(max(round(side / 2), 0), 255) for side in pixels]))
 
     cell = property(lambda self: _bits(self.codes, 0, 8))
     show = property(lambda self: _bits(self.codes, 8, 5))  # a signal

@@ -17,8 +17,8 @@ _WORD = regex.compile(
     rf"(?V1)[{_UNSPACED}]+|\p{{Lu}}+(?!\p{{Ll}})|\p{{Lu}}?[\p{{L}}\p{{M}}--[\p{{Lu}}{_UNSPACED}]]+|\d+|[@*?]"
 )
 _IS_UNSPACED = regex.compile(rf"[{_UNSPACED}]")
-_MONTHS = "January February March April May June July August September October November December".split()
-_NUMBER = regex.compile(rf"(?:(?<!\w)-)?[0-9]{{1,9}}(?:\.[0-9]{{1,6}})?|\b(?:{'|'.join(_MONTHS)})\b")
+MONTHS = "January February March April May June July August September October November December".split()
+_NUMBER = regex.compile(rf"(?:(?<!\w)-)?[0-9]{{1,9}}(?:\.[0-9]{{1,6}})?|\b(?:{'|'.join(MONTHS)})\b")
 
 
 @functools.lru_cache(maxsize=1 << 16)
@@ -69,7 +69,7 @@ def signature_of(words: Iterable[str]) -> bytes:
 def numbers_of(text: str) -> list[float]:
     """The first few. A month's name counts as its number."""
     found = _NUMBER.findall(text[:300])[:NUMBERS]
-    numbers = [_MONTHS.index(part) + 1.0 if part in _MONTHS else float(part) for part in found]
+    numbers = [MONTHS.index(part) + 1.0 if part in MONTHS else float(part) for part in found]
     return numbers + [float("nan")] * (NUMBERS - len(numbers))
 
 

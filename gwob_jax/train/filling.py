@@ -1,13 +1,10 @@
 """A policy on a page that has no known answers."""
 
 import dataclasses
-import functools
-import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from gwob_jax.core.env import Env
-from gwob_jax.errors import InputError
 from gwob_jax.ids import SITES
 from gwob_jax.registry import reward_settings
 from gwob_jax.render.episodes import Episode
@@ -21,12 +18,9 @@ from gwob_jax.sites.html.task import site_without_task
 from gwob_jax.sites.layout import lay_out
 from gwob_jax.sites.tables import Held, Shows, Sizes
 from gwob_jax.sites.world import SiteWorld
-from gwob_jax.train.policy import Policy, load_policy
+from gwob_jax.train.policy import PolicyOrName, policy_for_sites
 
-SHIPPED_FILLER = "forms"
 _SPARE_STEPS = 10
-
-PolicyOrName = Policy | str | os.PathLike[str] | None
 
 
 class Filled(NamedTuple):
@@ -36,16 +30,9 @@ class Filled(NamedTuple):
     objection: str | None  # why the control would not take the key's value as it is spelt
 
 
-@functools.cache
-def _shipped() -> Policy:
-    return load_policy(SHIPPED_FILLER)
-
-
 def play_page(page: Page, profile: Mapping[str, str], policy: PolicyOrName = None) -> tuple[list[Filled], Episode]:
     """Every control takes any value here, since the question is which key belongs where."""
-    policy = _shipped() if policy is None else policy if isinstance(policy, Policy) else load_policy(policy)
-    if policy.settings.network != "reader" and "network" not in policy.settings.own:
-        raise InputError(f"a policy for {policy.settings.env} cannot read a page; train one on {SITES}")
+    policy = policy_for_sites(policy, "forms")
     texts = texts_by_key(dict(profile) if isinstance(profile, Mapping) else profile, "the profile")
     keys = [key for key, value in zip(profile, texts.values(), strict=False) if value]
     strict = lower(site_without_task(page, {one_line(key): value for key, value in texts.items() if value}))

@@ -16,7 +16,7 @@ from gwob_jax.core.env import Env
 from gwob_jax.core.state import Observation, Params
 from gwob_jax.errors import InputError
 from gwob_jax.files.paths import local_path, run_path
-from gwob_jax.ids import ENV_IDS, FORMS, SITES
+from gwob_jax.ids import ENV_IDS, FORMS, MINIWOB, SITES
 from gwob_jax.render.episodes import Episode, record_episode
 from gwob_jax.sites.sets import is_bundled
 from gwob_jax.train.checkpoints import Checkpoints
@@ -118,6 +118,8 @@ class Policy:
         held_out = _HELD_OUT_DESIGNS.get(designs) if isinstance(designs, str) else None
         if env_id == SITES:  # sites of the user's own have no held-out twin
             trained["designs"] = designs if designs and not is_bundled(designs) else "heldout"
+        elif env_id == MINIWOB:
+            trained |= {"split": "test", "instances": None}
         elif env_id == FORMS:
             trained["designs"] = held_out or "heldout"
         else:
@@ -159,3 +161,17 @@ def load_policy(run: str | os.PathLike[str], seed: int | None = None, network: A
         raise InputError(f"{run}: has the seeds {settings.seed} to {settings.seed + settings.seeds - 1}, not {seed}")
     weights = jax.tree.map(lambda stacked: jnp.asarray(stacked[index]), weights)
     return Policy(settings, weights, meta["step"], network, meta.get("rank", 1))
+
+
+PolicyOrName = Policy | str | os.PathLike[str] | None
+
+_load_shipped = functools.cache(lambda name: load_policy(SHIPPED[name]))
+
+
+def policy_for_sites(policy: PolicyOrName, shipped: str) -> Policy:
+    """One that reads the general engine's observation. None stands for the shipped one of that name."""
+    if not isinstance(policy, Policy):
+        policy = _load_shipped(shipped) if policy is None else load_policy(policy)
+    if policy.settings.network != "reader" and "network" not in policy.settings.own:
+        raise InputError(f"a policy for {policy.settings.env} cannot read a page; train one on {SITES} or {MINIWOB}")
+    return policy

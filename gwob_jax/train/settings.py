@@ -9,7 +9,7 @@ import pydantic
 from gwob_jax import limits
 from gwob_jax.errors import InputError, brief, unknown
 from gwob_jax.files.values import as_bool, as_float, as_int, as_name, fields_of
-from gwob_jax.ids import CHECKOUT, ENV_IDS, FORMS, SHOP, SHOP_GAMMA, SITE_IDS, SITES
+from gwob_jax.ids import CHECKOUT, ENV_IDS, FORMS, MINIWOB, SHOP, SHOP_GAMMA, SITE_IDS, SITES
 
 CURRICULA = ("bank", "random", "replay")
 NETWORKS = ("pointer", "matching", "recurrent", "transformer", "reader")
@@ -19,11 +19,13 @@ _CHOICES = {"env": ENV_IDS, "network": NETWORKS, "curriculum": CURRICULA, "imita
 _SHOPPING = {"gamma": SHOP_GAMMA, "gae_lambda": 0.93, "entropy_weight": 0.2, "row_entropy_weight": 0.01}
 _READING = {"network": "reader", "width": 48, "imitation": "dagger", "num_envs": 128, "rollout_steps": 8}
 _READING |= {"value_weight": 0.1, "max_grad_norm": 1.0, "checkpoint_every": 100_000}
+_TRAINING_INSTANCES = 300
 BY_ENV: dict[str, dict[str, Any]] = {
     FORMS: {"steps": 3_000_000},
     SHOP: {"steps": 8_000_000, **_SHOPPING},
     CHECKOUT: {"steps": 16_000_000, **_SHOPPING},
-    SITES: {"steps": 300_000, **_READING},
+    SITES: {"steps": 250_000, **_READING},
+    MINIWOB: {"steps": 600_000, **_READING},
 }
 
 
@@ -71,6 +73,8 @@ class Settings(pydantic.BaseModel, frozen=True):
     difficulty: Whole | None = _env_option("1, 2 or 3", 1)
     catalog: Source = _env_option("a catalogue file")
     shop: Source = _env_option("a shop design file")
+    tasks: Source = _env_option("MiniWoB++'s names of tasks, parted by commas")
+    instances: Whole | None = _env_option(f"of each of those tasks (default: {_TRAINING_INSTANCES})", 1)
     encoding: str | None = _env_option("of those files, if they are not Unicode")
     human_goals: Switch | None = _env_option("use WebShop's human goals")
     elements: str | None = _env_option("actionable or all")
@@ -141,6 +145,7 @@ class Settings(pydantic.BaseModel, frozen=True):
     def env_options(self) -> dict[str, Any]:
         """For `make`: the env that the run trains on."""
         shaping = {} if self.env == FORMS else {"shaping_gamma": self.gamma}
+        shaping |= {"instances": self.instances or _TRAINING_INSTANCES} if self.env == MINIWOB else {}
         return self.given_env_options() | shaping | ({"split": "train"} if self.env in (SHOP, CHECKOUT) else {})
 
     def to_json(self) -> dict[str, Any]:

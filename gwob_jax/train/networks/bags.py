@@ -35,7 +35,9 @@ def _added(dropout: float, bags: _Bags, source: Array, rows: int, to_bags: bool)
         if dropout:
             is_there &= scramble(take(bags.salt, bag) + gram.astype(jnp.uint32)) > jnp.uint32(dropout * 2**32)
         to, origin = (bag, gram) if to_bags else (gram, bag)
-        return total.at[jnp.where(is_there, to, rows)].add(take(source, origin), mode="drop", wrap_negative_indices=False)
+        return total.at[jnp.where(is_there, to, rows)].add(
+            take(source, origin), mode="drop", wrap_negative_indices=False
+        )
 
     return jax.lax.fori_loop(0, -(-bags.ends[-1] // chunk), add, jnp.zeros((rows, source.shape[1]), source.dtype))
 

@@ -30,7 +30,7 @@ from gwob_jax.train.networks.site_features import (
 
 Weights = dict[str, Any]
 
-_GRAM_WIDTH, _GRAM_GAIN, _PAIR_GAIN = 20, 4.0, 10.0
+_GRAM_WIDTH, _GRAM_GAIN, _PAIR_GAIN = 24, 4.0, 10.0
 _EXTENTS = ((18, 14), (40, 24))  # a program is compiled for up to so many elements and rows, and one for the most
 _LEAST_GROUP, _MOST_GROUPS = 16, 8
 _MASKED, _LARGEST_LOGIT = -1e4, 30.0
@@ -168,6 +168,9 @@ class ReaderNetwork(nn.Module):
         dense, features, shown = self._dense, site_features(seen, tables), seen["element_mask"]
         pairs = features.pairs
         likeness = (_PAIR_GAIN * weights["pairs"] @ pairs.reshape(len(pairs), -1)).reshape(-1, *pairs.shape[1:])
+        # A caption and a key are read with one table, so what is learned of a word serves on either side.
+        captions, keys = (jnp.tanh(2 * seen[name][..., :_GRAM_WIDTH]) for name in ("element_words", "row_words"))
+        likeness += (captions @ keys.mT)[None]
         likeness = jnp.where(seen["row_mask"][None, :, None, :], likeness, _MASKED)
         by_element, by_row = (jnp.moveaxis(pairs.max(axis=axis), 0, -1) for axis in (3, 2))
         elements = dense(weights["element"], seen["element_words"], features.elements, by_element)
@@ -180,7 +183,8 @@ class ReaderNetwork(nn.Module):
         logits, copying, asks = jnp.split(dense(weights["choice"], x), [1, 1 + 2 * self._message], axis=-1)
         by_row = self._match(asks, dense(weights["choice_key"], _normed(rows)), likeness[-1])
         value = dense(weights["value"], _normed(page), _strongest(nn.relu(x), shown))
-        return _Scores(2 * logits[..., 0], by_row, copying, value[:, 0])
+        # An element is as likely as all its rows together, so a box that no row suits is left alone.
+        return _Scores(4 * logits[..., 0] + nn.logsumexp(by_row, axis=-1), by_row, copying, value[:, 0])
 
     def _group(self, weights: Weights, tables: Tables, seen: Observation) -> _Scores:
         """With the least of the extents that holds each of these pages."""

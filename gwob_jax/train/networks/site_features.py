@@ -15,7 +15,8 @@ from gwob_jax.dom.tables import Role
 from gwob_jax.sites.tables import TEXTS, TICKED_ID, SiteFlag, Strings, Tables
 
 ORDINALS = 10
-ELEMENT_FEATURES, PAIR_FEATURES, ROW_FEATURES = len(Role) + len(SiteFlag) + ORDINALS + 19, 16, ORDINALS + 4
+_FLAGS = [bit for bit in SiteFlag if bit != SiteFlag.FOCUSED]  # real widgets move the focus in ways of their own
+ELEMENT_FEATURES, PAIR_FEATURES, ROW_FEATURES = len(Role) + len(_FLAGS) + ORDINALS + 19, 16, ORDINALS + 4
 _TAG, _LABEL, _ID, _CLASSES = map(TEXTS.index, ("tag", "label", "id", "classes"))
 
 
@@ -103,7 +104,7 @@ def site_features(seen: Observation, tables: Tables) -> SiteFeatures:
     colour = looks.colours[..., 0, :].astype(jnp.float32) / 255
     least, most = colour[..., :3].min(axis=-1, keepdims=True), colour[..., :3].max(axis=-1, keepdims=True)
     tests = [
-        *(seen["flags"] & bit > 0 for bit in SiteFlag),
+        *(seen["flags"] & bit > 0 for bit in _FLAGS),
         *(ordinal == i for i in range(ORDINALS)),
         *(content > 0, content == TICKED_ID, looks.traits[..., 0], looks.traits[..., 1], children.any(axis=-1)),
         *(is_last, has_number, is_least, is_most, number % 2 == 1, number < 0),

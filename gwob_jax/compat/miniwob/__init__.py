@@ -1,0 +1,1 @@
+"""The real MiniWoB++: its observation as ours, and its pages in Chromium."""

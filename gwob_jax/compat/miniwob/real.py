@@ -1,0 +1,79 @@
+"""One task of the real MiniWoB++ in headless Chromium, with its clock lifted."""
+
+import os
+import shutil
+from collections.abc import Mapping
+from types import TracebackType
+from typing import Any, Self
+
+from gwob_jax.compat.browser.env import chromium_path
+from gwob_jax.errors import InputError
+
+ACTION_TYPES = ("NONE", "CLICK_ELEMENT", "FOCUS_ELEMENT_AND_TYPE_FIELD", "FOCUS_ELEMENT_AND_TYPE_TEXT")
+NONE, CLICK, TYPE_FIELD, TYPE_TEXT = range(4)
+
+# `step` does not wait, so we count the page's short timers, and wait for those and for jQuery's animations.
+_PREPARE = """
+core.EPISODE_MAX_TIME = 1e9;
+const pending = (window.gwobPending = new Set()), [set, clear] = [window.setTimeout, window.clearTimeout];
+window.gwobLater = set.bind(window);
+window.setTimeout = (call, delay = 0, ...rest) => {
+  if (delay > 900 || typeof call !== "function") return set(call, delay, ...rest);
+  const id = set(() => { pending.delete(id); call(...rest); }, delay);
+  pending.add(id);
+  return id;
+};
+window.clearTimeout = (id) => { pending.delete(id); clear(id); };
+"""
+_SETTLE = """
+const done = arguments[0], start = Date.now();
+const isBusy = () => !WOB_DONE_GLOBAL && (gwobPending.size || window.jQuery?.timers.length);
+const wait = () => (isBusy() && Date.now() - start < 3000 ? gwobLater(wait, 20) : done());
+wait();
+"""
+
+
+def why_no_miniwob() -> str | None:
+    try:
+        import miniwob  # noqa: F401
+    except ImportError:
+        return "the real tasks need the miniwob extra: pip install '.[miniwob]'"
+    has_programs = "MINIWOB_CHROMEDRIVER" in os.environ or (chromium_path() and shutil.which("chromedriver"))
+    return None if has_programs else "the real tasks need Chromium and its driver (in Debian, chromium-driver) on PATH"
+
+
+class RealTask:
+    """`env` is MiniWoB++'s own. The page is loaded afresh for each episode, since its state outlives a reset."""
+
+    def __init__(self, name: str, screenshots: bool = False) -> None:
+        if reason := why_no_miniwob():
+            raise InputError(reason)
+        import gymnasium
+        from miniwob.action import ActionSpaceConfig, ActionTypes
+
+        # With these, Selenium downloads nothing and reports nothing.
+        programs = {"MINIWOB_CHROME_BINARY": chromium_path(), "MINIWOB_CHROMEDRIVER": shutil.which("chromedriver")}
+        for variable, value in (programs | {"SE_OFFLINE": "true", "SE_AVOID_STATS": "true"}).items():
+            os.environ.setdefault(variable, value or "")
+        actions = ActionSpaceConfig(action_types=[ActionTypes[kind] for kind in ACTION_TYPES])
+        self.env: Any = gymnasium.make(f"miniwob/{name}-v1", action_space_config=actions, disable_env_checker=True)
+        self._instance, self._screenshots = self.env.unwrapped.instance, screenshots
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
+        self.env.close()
+
+    def reset(self, seed: int) -> Any:
+        self._instance.driver.get(self._instance.url)
+        self._instance.driver.execute_script(_PREPARE)
+        return self.env.reset(seed=seed, options={"record_screenshots": self._screenshots})[0]
+
+    def step(self, action: Mapping[str, Any]) -> tuple[Any, bool, bool]:
+        """The observation once the page is at rest, whether the episode has ended, and whether it was won."""
+        observation, _, done, _, info = self.env.step(action)
+        if not done and self._instance.driver.execute_script("return !!window.jQuery"):
+            self._instance.driver.execute_async_script(_SETTLE)
+            observation, _, done, _, info = self.env.step({"action_type": NONE})
+        return observation, done, done and info["raw_reward"] == 1
