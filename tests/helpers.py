@@ -105,3 +105,23 @@ WALLET_SHOP = {
     "products": [product | {"kind": "wallet"} for product in WALLETS],
     "goals": [{"instruction": WALLET_INSTRUCTION, "product": "RIGHT"}],
 }
+
+
+SIGNUP = ROOT / "designs" / "signup.yaml"
+
+
+def part(type, label="", **more):
+    return {"type": type, "label": label, **more}
+
+
+def text_env(designs, **options):
+    """Sites-v0, played by the names of its elements."""
+    return gwob_jax.FormTextEnv(env_id="Sites-v0", designs=designs, **options)
+
+
+def replies(env, *actions):
+    """The last step's page, reward, ending and info. Each action must be understood."""
+    for action in actions:
+        step = env.step(action)
+        assert step[3]["error"] is None, step[3]["error"]
+    return step

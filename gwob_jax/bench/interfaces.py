@@ -12,6 +12,7 @@ from gwob_jax.compat.a2perf.env import WebNavigationEnv
 from gwob_jax.compat.browser.env import BrowserEnv, why_no_browser
 from gwob_jax.compat.gymnasium.vector import GymnasiumVectorEnv
 from gwob_jax.compat.gymnax.making import make
+from gwob_jax.compat.miniwob.real import NONE, RealTask, why_no_miniwob
 from gwob_jax.compat.webshop.batch import BatchedTextEnv
 from gwob_jax.errors import GwobWarning
 from gwob_jax.ids import FORMS
@@ -81,6 +82,15 @@ def chromium() -> Measurement:
         return measure(Workload("Chromium", 1, call, 20))
 
 
+def real_miniwob() -> Measurement:
+    """Bare steps that do nothing, without screenshots or waiting: the fastest that it goes."""
+    with RealTask("click-button") as task:
+        task.reset(0)
+        return measure(
+            Workload("real MiniWoB++", 1, lambda: [task.env.step({"action_type": NONE}) for _ in range(10)], 10)
+        )
+
+
 def adapter_workloads() -> Iterator[Workload]:
     yield web_navigation()
     yield vector_env()
@@ -89,7 +99,8 @@ def adapter_workloads() -> Iterator[Workload]:
 
 
 def measure_browser() -> Iterator[Measurement]:
-    if reason := why_no_browser():
-        warnings.warn(f"no browser baseline: {reason}", GwobWarning, stacklevel=2)
-    else:
-        yield chromium()
+    for reason, case in ((why_no_browser(), chromium), (why_no_miniwob(), real_miniwob)):
+        if reason:
+            warnings.warn(f"no browser baseline: {reason}", GwobWarning, stacklevel=2)
+        else:
+            yield case()

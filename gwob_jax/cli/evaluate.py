@@ -3,11 +3,12 @@
 import argparse
 import json
 import statistics
+import sys
 from typing import Any
 
 from gwob_jax.cli.shared import add_command, add_task_options
 from gwob_jax.errors import InputError
-from gwob_jax.ids import SITE_IDS
+from gwob_jax.ids import MINIWOB, SITE_IDS
 
 _MOST_SITES_LISTED = 50
 
@@ -16,8 +17,11 @@ def add_commands(commands: Any) -> None:
     parser = add_command(commands, "eval", _evaluate, "score a trained policy, by default on held-out tasks")
     parser.add_argument("run_folder", metavar="DIR", help="a run's folder, a policy file, or a shipped policy's name")
     add_task_options(parser)
+    parser.add_argument("--tasks", metavar="NAMES", help="of MiniWoB++, parted by commas, or tier1 or tier2")
     parser.add_argument("--split", choices=("test", "train", "all"), help="which of a shop's goals (default: test)")
-    parser.add_argument("--episodes", type=int, metavar="N", help="default: 1000, or 100 in a browser")
+    parser.add_argument(
+        "--episodes", type=int, metavar="N", help="default: 1000; 100 in a browser, or there 20 a MiniWoB++ task"
+    )
     parser.add_argument("--step-limit", type=int, metavar="N")
     parser.add_argument("--policy-seed", type=int, metavar="S", help="which of a run's seeds (default: the first)")
     parser.add_argument("--sample", action="store_true", help="sample actions, where the default is the most likely")
@@ -30,6 +34,7 @@ def _evaluate(options: argparse.Namespace) -> None:
     from gwob_jax.forms.bank import sizes_to_fit
     from gwob_jax.forms.design.reading import load_designs
     from gwob_jax.forms.world import FormWorld
+    from gwob_jax.miniwob.tasks import TIERS
     from gwob_jax.shop.world import ShopWorld
     from gwob_jax.sites.world import SiteWorld
     from gwob_jax.train.evaluation import evaluate
@@ -38,7 +43,7 @@ def _evaluate(options: argparse.Namespace) -> None:
     if options.browser and (options.sample or options.ablate):
         raise InputError("--browser plays greedily and with the whole page; leave out --sample and --ablate")
     policy = load_policy(options.run_folder, options.policy_seed)
-    chosen = {name: getattr(options, name) for name in ("catalog", "split", "step_limit", "encoding")}
+    chosen = {name: getattr(options, name) for name in ("catalog", "split", "step_limit", "encoding", "tasks")}
     if (options.env or policy.settings.env) in SITE_IDS:
         chosen["designs"] = options.designs
     elif options.designs:  # no weight depends on the sizes, so they can grow to fit the file
@@ -46,10 +51,16 @@ def _evaluate(options: argparse.Namespace) -> None:
         chosen |= {"designs": designs, **sizes_to_fit(designs, policy.settings.elements != "all")}
     env, params = policy.make_env(options.env, **chosen)
     episodes = (100 if options.browser else 1000) if options.episodes is None else options.episodes
+    names = list(dict.fromkeys(getattr(env.world, "names", ())))
+    if env.name == MINIWOB and options.episodes is None:
+        episodes = env.num_tasks(params)  # each instance once, so that every task weighs the same
 
     result = evaluate(policy, env, params, episodes, options.seed, options.sample, options.ablate)
     others = {name: evaluate(name, env, params, episodes, options.seed) for name in ("random", "expert")}
-    if options.browser:
+    if options.browser and env.name == MINIWOB:
+        others = {"simulated": result, **others}
+        result = _in_miniwob(policy, names, options)
+    elif options.browser:
         from gwob_jax.train.browser_evaluation import evaluate_in_browser
 
         others = {"simulated": result, **others}
@@ -63,6 +74,13 @@ def _evaluate(options: argparse.Namespace) -> None:
     elif isinstance(env.world, FormWorld) and len(env.world.designs) <= _MOST_SITES_LISTED:
         names = [design.name or f"site {i}" for i, design in enumerate(env.world.designs)]
         report["sites"] = {name: part.summary() for name, part in result.grouped(names).items()}
+    elif isinstance(env.world, SiteWorld) and env.name == MINIWOB:
+        by_task = result.grouped(names if options.browser else env.world.names)
+        report["tasks"] = {name: part.summary() for name, part in by_task.items()}
+        rates = {
+            tier: [by_task[name].success_rate for name in tasks if name in by_task] for tier, tasks in TIERS.items()
+        }
+        report["tiers"] = {tier: statistics.fmean(each) for tier, each in rates.items() if each}
     elif isinstance(env.world, SiteWorld):
         names = [name or f"site {i}" for i, name in enumerate(env.world.names)]
         if len(set(names)) <= _MOST_SITES_LISTED:
@@ -70,18 +88,30 @@ def _evaluate(options: argparse.Namespace) -> None:
     print(json.dumps(report, indent=2) if options.json else _table(report, list(others)))
 
 
+def _in_miniwob(policy: Any, names: list[str], options: argparse.Namespace) -> Any:
+    from gwob_jax.train.miniwob import evaluate_in_miniwob
+
+    def tell(name: str, episodes: list[Any]) -> None:
+        print(f"{name}: {sum(each.success for each in episodes)} of {len(episodes)}", file=sys.stderr, flush=True)
+
+    return evaluate_in_miniwob(policy, names, range(options.seed, options.seed + (options.episodes or 20)), tell)
+
+
 def _table(report: dict[str, Any], others: list[str]) -> str:
     rows = {
         "policy, in Chromium" if report["browser"] else "policy": report,
         **{name: report[name] for name in others},
     }
-    lines = [f"{report['env']:<24} success   95% interval    return  steps  episodes"]
-    for name, row in [*rows.items(), *((f"  {name}", row) for name, row in report.get("sites", {}).items())]:
+    parts = {f"  {name}": row for name, row in (report.get("sites") or report.get("tasks", {})).items()}
+    width = max(24, *map(len, rows | parts))
+    lines = [f"{report['env']:<{width}} success   95% interval    return  steps  episodes"]
+    for name, row in (rows | parts).items():
         low, high = row["interval"]
         lines.append(
-            f"{name:<24} {row['success_rate']:7.1%}  {low:6.1%} to {high:6.1%} {row['mean_return']:7.2f} "
+            f"{name:<{width}} {row['success_rate']:7.1%}  {low:6.1%} to {high:6.1%} {row['mean_return']:7.2f} "
             f"{row['mean_length']:6.1f} {row['episodes']:9,}"
         )
+    lines += [f"Mean over the tasks of {tier}: {rate:.1%}" for tier, rate in report.get("tiers", {}).items()]
     if "products" in report:
         lines.append(f"Mean over {len(report['products'])} products: {report['success_rate_over_products']:.1%}")
     lines.append(

@@ -50,7 +50,7 @@ def _real(test: bool) -> Callable[[str, int | None], Batch]:
 
 
 BUNDLED = {
-    "train": _generated(lambda i: generate_site(i, _MIX[i % len(_MIX)]), 4000),
+    "train": _generated(lambda i: generate_site(i, _MIX[i % len(_MIX)]), 6000),
     "heldout": _generated(lambda i: generate_site(i, _MIX[i % len(_MIX)], held_out=True), 1000),
     "hardest": _generated(functools.partial(generate_site, level=4), 500),
     **{f"level{level}": _generated(functools.partial(generate_site, level=level), 1000) for level in LEVELS},

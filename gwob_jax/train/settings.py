@@ -24,8 +24,8 @@ BY_ENV: dict[str, dict[str, Any]] = {
     FORMS: {"steps": 3_000_000},
     SHOP: {"steps": 8_000_000, **_SHOPPING},
     CHECKOUT: {"steps": 16_000_000, **_SHOPPING},
-    SITES: {"steps": 250_000, **_READING},
-    MINIWOB: {"steps": 600_000, **_READING},
+    SITES: {"steps": 300_000, **_READING},
+    MINIWOB: {"steps": 600_000, "word_dropout": 0.03, **_READING},
 }
 
 
@@ -105,7 +105,7 @@ class Settings(pydantic.BaseModel, frozen=True):
     max_grad_norm: Number = _setting(0.5, "gradients are clipped to this norm", 0)
     network: str = _setting("pointer", f"the network: {', '.join(NETWORKS)}")
     width: Whole = _setting(32, "of the network", 1, 4096)
-    word_dropout: Number = _setting(0.1, "the share of words that the reader does not see in training", 0, 0.9)
+    word_dropout: Number = _setting(0.3, "the share of a word's letters that the reader misses in training", 0, 0.5)
     read_text: Switch = _setting(False, "also embed the words of values and product text")
     bfloat16: Switch = _setting(False, "compute the policy in bfloat16")
 

@@ -25,6 +25,7 @@ _KEYS = {
     ANY: "XX -- ns hp OT ON OD Od Om Oy OR Sn S# PO cA P0 P1 P2 P3",
 }  # fmt: skip
 _KEY_OF = {short: key for key, shorts in _KEYS.items() for short in shorts.split()}
+_MOST_CONTROLS = 24  # the few longer forms would put all of training in a larger size class
 _EITHER = "ue"  # username or email
 
 # Every page of a site that the benchmark of real forms tests on.
@@ -59,7 +60,8 @@ def annotated_forms(test: bool) -> Iterator[tuple[str, Page, dict[str, str]]]:
             continue
         forms = parse((folder / name).read_bytes().decode(errors="replace")).css("form")
         for i, (form, types) in enumerate(zip(forms, fields, strict=True) if len(forms) == len(fields) else ()):
-            if useful[i] and (page := read_page(form.html or "")).controls:
+            page = read_page(form.html or "") if useful[i] else None
+            if page and page.controls and (test or len(page.controls) <= _MOST_CONTROLS):
                 yield f"formasaurus/{Path(name).stem}/{i}", page, types
 
 

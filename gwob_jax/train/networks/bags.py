@@ -33,7 +33,9 @@ def _added(dropout: float, bags: _Bags, source: Array, rows: int, to_bags: bool)
         bag = jnp.searchsorted(bags.ends, places, side="right").astype(jnp.int32)
         gram = take(bags.grams, places + take(bags.shift, bag))
         if dropout:
-            is_there &= scramble(take(bags.salt, bag) + gram.astype(jnp.uint32)) > jnp.uint32(dropout * 2**32)
+            # Each bag has its own rate, up to twice the mean: a word's grams repeat it, and so hide it only in bulk.
+            salt = scramble(take(bags.salt, bag))
+            is_there &= scramble(salt + gram.astype(jnp.uint32)).astype(jnp.float32) >= 2 * dropout * salt
         to, origin = (bag, gram) if to_bags else (gram, bag)
         return total.at[jnp.where(is_there, to, rows)].add(
             take(source, origin), mode="drop", wrap_negative_indices=False

@@ -1,0 +1,44 @@
+"""The shipped policy in the real MiniWoB++."""
+
+import json
+from types import SimpleNamespace
+
+import pytest
+from helpers import made
+
+import gwob_jax
+from gwob_jax.cli import main
+from gwob_jax.compat.miniwob.observation import translate
+from gwob_jax.compat.miniwob.real import RealTask, why_no_miniwob
+from gwob_jax.train.fidelity import real_effects, simulated_effects
+from gwob_jax.train.miniwob import play_real
+
+pytestmark = pytest.mark.skipif(why_no_miniwob() is not None, reason=str(why_no_miniwob()))
+
+TASKS, INSTANCES = ("click-checkboxes", "login-user", "email-inbox-forward", "copy-paste", "choose-date-medium"), 12
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_it_wins_and_each_action_does_what_ours_do(name):
+    env, params = made("MiniWoB-v0", tasks=TASKS, instances=INSTANCES)
+    with RealTask(name) as task:
+        agent = gwob_jax.MiniWoBAgent(task.env)
+        episodes = [play_real(task, agent, seed) for seed in range(2)]
+    assert all(episode.success for episode in episodes)
+    sites = range(TASKS.index(name) * INSTANCES, (TASKS.index(name) + 1) * INSTANCES)
+    ours = {effect for site in sites for effect in simulated_effects(agent.policy.rollout(env, params, site=site))}
+    assert {effect for episode in episodes for effect in real_effects(episode)} <= ours
+    layout = {key: (part.shape, part.dtype) for key, part in translate(episodes[0].observations[0]).observation.items()}
+    assert layout == {key: (part.shape, part.dtype) for key, part in env.shapes(params)[0].items()}
+
+
+def test_an_env_with_other_actions_is_refused():
+    env = SimpleNamespace(action_space_config=SimpleNamespace(action_types=["CLICK_ELEMENT", "NONE"]))
+    with pytest.raises(gwob_jax.InputError, match="NONE, CLICK_ELEMENT"):
+        gwob_jax.MiniWoBAgent(env)
+
+
+def test_eval_gives_a_table_by_task(capsys):
+    assert main(["eval", "miniwob", "--browser", "--tasks", "click-button", "--episodes", "2", "--json"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert (report["tasks"]["click-button"]["episodes"], report["tiers"]) == (2, {"tier1": 1})
