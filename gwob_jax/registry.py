@@ -106,7 +106,7 @@ def _site_env(options: Mapping[str, Any], settings: Mapping[str, Any]) -> Env:
     sites = load_sites(source, options.get("encoding"))
     most = {"elements": limits.SITE_ELEMENTS, "cells": limits.SITE_CELLS - 1, "rows": limits.ROWS - 1}
     # Cell 0 is the page, and row 0 the plain click.
-    given = {
+    given: dict[str, Any] = {
         size: size_option(options, name, 0, most[size]) + (size != "elements")
         for name, size in _SITE_SIZES.items()
         if name in options

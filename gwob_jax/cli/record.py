@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from gwob_jax.cli.shared import add_command, add_task_options, refuse_to_overwrite
+from gwob_jax.cli.shared import add_command, add_task_options, env_for, refuse_to_overwrite
 from gwob_jax.files.paths import local_path
 
 
@@ -32,9 +32,8 @@ def _record(options: argparse.Namespace) -> None:
     )
     given = {name: value for name in ("designs", "catalog", "encoding") if (value := getattr(options, name))}
     trained |= {"difficulty": None} if options.designs else {}
-    settings = make_settings(
-        {"env": options.env or (None if isinstance(actor, str) else actor.settings.env), **trained, **given}
-    )
+    env_id = env_for(options.designs, options) or (None if isinstance(actor, str) else actor.settings.env)
+    settings = make_settings({"env": env_id, **trained, **given})
     env = make_env(settings.env, **settings.env_options())
     path.parent.mkdir(parents=True, exist_ok=True)
     arrays = record_trajectories(

@@ -39,12 +39,13 @@ def _fill(options: argparse.Namespace) -> None:
         filled, episode = play_page(page, profile, options.policy)
     lines = [f"{index:>3}  {caption[:40]:<40}  {key} = {profile[key]}" for index, caption, key, _ in filled]
     print(
-        json.dumps({each.index: each.key for each in filled}) if options.json else "\n".join(lines) or "Nothing fits."
+        json.dumps({each.control: each.key for each in filled}) if options.json else "\n".join(lines) or "Nothing fits."
     )
     for index, _, key, objection in filled:
         if objection:
             warn(f"control {index} would not take {profile[key]!r} as it is spelt: it {objection}")
-    pictures = episode.env.world.pages(episode.states if out.suffix.lower() == ".gif" else episode.states[-1:])
+    world: Any = episode.env.world
+    pictures = world.pages(episode.states if out.suffix.lower() == ".gif" else episode.states[-1:])
     pictures[0].save(out, append_images=pictures[1:], save_all=len(pictures) > 1, duration=700, loop=0)
     print(f"Wrote {out}.", file=sys.stderr if options.json else sys.stdout)
 

@@ -31,7 +31,7 @@ def ragged(
     lists = [list(row) for row in rows]
     lengths = np.fromiter(map(len, lists), np.int64, len(lists))
     width = capacity(int(lengths.max(initial=1)), least=1) if width is None else width
-    table = np.full((len(lists), width), fill, dtype)
+    table: np.ndarray = np.full((len(lists), width), fill, dtype)
     table[np.arange(width) < lengths[:, None]] = [value for row in lists for value in row]
     return table
 

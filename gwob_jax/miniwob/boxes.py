@@ -6,7 +6,12 @@ from gwob_jax.sites.blueprint import Node
 
 WIDTH, _LINE, _LETTER = 160, 12, 5.5
 _INLINE = {"t", "span", "a", "b", "label", "button", "td", "th", "select"}
-_SIZES = {"input_checkbox": (12, 12), "input_radio": (12, 12), "textarea": (150, 30), "select": (150, 18)}
+_SIZES: dict[str, tuple[float, float]] = {
+    "input_checkbox": (12, 12),
+    "input_radio": (12, 12),
+    "textarea": (150, 30),
+    "select": (150, 18),
+}
 
 
 def _own_size(node: Node, most: float) -> tuple[float, float]:

@@ -3,6 +3,7 @@
 import math
 import string
 from random import Random
+from typing import Any
 
 from gwob_jax.miniwob.page import (
     INERT,
@@ -145,16 +146,17 @@ def click_dialog_2(rng: Random) -> Blueprint:
 
 def click_pie(rng: Random) -> Blueprint:
     labels = rng.sample(string.ascii_letters + string.digits, rng.randint(4, 8))
-    target, nodes, plan = rng.choice(labels), [], []
+    target, plan = rng.choice(labels), []
+    nodes: list[Node] = []
 
-    def add(path: str, title: str, label: str, at: tuple[float, ...], **behaviour: object) -> None:
+    def add(path: str, title: str, label: str, at: tuple[float, float, float, float], **behaviour: Any) -> None:
         text = el(
             f"text#wheelnav-divWheel-{title}.SVG_CLASS",
             el("tspan.SVG_CLASS", label, operations=INERT),
             box=at,
             **behaviour,
-        )  # type: ignore[arg-type]
-        nodes.extend((el(f"path#wheelnav-divWheel-{path}.SVG_CLASS", box=at, **behaviour), text))  # type: ignore[arg-type]
+        )
+        nodes.extend((el(f"path#wheelnav-divWheel-{path}.SVG_CLASS", box=at, **behaviour), text))
         plan.extend([Step(text)] * (label == target))
 
     for i, label in reversed(list(enumerate(labels))):

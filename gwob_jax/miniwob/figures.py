@@ -11,6 +11,7 @@ from gwob_jax.miniwob.page import (
     body,
     decides,
     el,
+    follows,
     goes_to,
     look,
     mends,
@@ -104,7 +105,7 @@ def find_greatest(rng: Random) -> Blueprint:
     numbers, cards = rng.sample(range(rng.randint(10, 25)), 3), []
     for i, number in enumerate(numbers, 1):
         value = el("span.card-value", str(number), show=(equals("card", i),))
-        behaviour = toggles("card", i, look("div.card", WHITE)) | {"operations": sets("card", i)}
+        behaviour = follows("card", i, look("div.card", WHITE), *sets("card", i))
         cards.append(el("div.card hidden", value, background=0xEA2A3A, box=_in_grid(i - 1, 3, 50), **behaviour))
     best, done = numbers.index(max(numbers)), submit("button#submit", box=(50, 70, 56, 22))
     page = body([el("div#cardholder", *cards), el("div.controls", done)])
@@ -146,7 +147,7 @@ def odd_or_even(rng: Random) -> Blueprint:
             kind: el(
                 f"button.{kind}",
                 kind.title(),
-                **toggles(cell, kind, look(f"button.{kind} selected")) | {"operations": sets(cell, kind)},
+                **follows(cell, kind, look(f"button.{kind} selected"), *sets(cell, kind)),
             )
             for kind in ("odd", "even")
         }

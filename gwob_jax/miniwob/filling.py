@@ -1,7 +1,8 @@
-"""Forms: boxes to tick, fields to type, lists to choose from, and text to copy."""
+"""Forms: boxes to tick, fields to type, and lists to choose from."""
 
 from dataclasses import dataclass
 from random import Random
+from typing import Any
 
 from gwob_jax.miniwob.page import (
     INERT,
@@ -9,6 +10,7 @@ from gwob_jax.miniwob.page import (
     body,
     box,
     el,
+    follows,
     look,
     mends,
     sets,
@@ -27,16 +29,6 @@ _GENRES = (
     "action adventure comedy crime drama fantasy horror musical mystery romance satire thriller war western".split()
 )
 _HEIGHTS = ("", "5ft 9in", "5ft 10in", "5ft 11in", "6 ft", "6ft 1in", "6ft 2in")
-_FACTS = {
-    "Color": "red teal amber violet grey olive pink navy".split(),
-    "First name": NAMES,
-    "Last name": NAMES,
-    "Country": PLACES,
-    "Gender": ("Male", "Female"),
-    "Language": "Malay Bengali Dutch Tamil Polish Swahili Korean Greek".split(),
-    "Year of Birth": [str(year) for year in range(1940, 2016)],
-    "Religion": "Buddhism Islam Judaism Hinduism Christianity Shinto None".split(),
-}
 
 
 @dataclass(frozen=True)
@@ -49,8 +41,8 @@ class _Picker(Control):
         return dict(self.spellings).get(value)
 
 
-def _labelled(kind: str, i: int, text: str, **behaviour: object) -> tuple[Node, Node]:
-    tick = el(f"input_{kind}#ch{i}", shows=Shows.TICK, **behaviour)  # type: ignore[arg-type]
+def _labelled(kind: str, i: int, text: str, **behaviour: Any) -> tuple[Node, Node]:
+    tick = el(f"input_{kind}#ch{i}", shows=Shows.TICK, **behaviour)
     return el("label", tick, el("t", text, operations=INERT), operations=tick.operations), tick
 
 
@@ -75,7 +67,7 @@ def click_checkboxes_large(rng: Random) -> Blueprint:
     return click_checkboxes(rng, 7, 12, 5)
 
 
-def _radio(value: str) -> dict[str, object]:
+def _radio(value: str) -> dict[str, Any]:
     return {"cell": "radio", "option": value, "operations": sets("radio", value)}
 
 
@@ -199,7 +191,7 @@ def multi_orderings(rng: Random) -> Blueprint:
 def form_sequence_2(rng: Random) -> Blueprint:
     """As in the original, any radio button will do."""
     radio, place, number = rng.randint(1, 3), rng.randint(1, 3), str(rng.randint(-10, 50))
-    radios = [el("input_radio", shows=Shows.TICK, **_radio(str(i))) for i in (1, 2, 3)]  # type: ignore[arg-type]
+    radios = [el("input_radio", shows=Shows.TICK, **_radio(str(i))) for i in (1, 2, 3)]
     for node in radios:
         node.operations += sets("a radio button", TICKED)
     fields = [box(f"input_text#input-{i}", f"box {i}") for i in (1, 2, 3)]
@@ -241,7 +233,7 @@ def form_sequence_3(rng: Random) -> Blueprint:
         opener,
         el("div.selectric-items", menu, background=0xF8F8F8, show=(equals("list", TICKED),)),
         el("input_text.selectric-input", box=(0, 0, 0.5, 0.5)),
-        **toggles("list", selected=look("div.selectric-wrapper selectric-open selectric-focus")) | {"operations": ()},
+        **follows("list", TICKED, look("div.selectric-wrapper selectric-open selectric-focus")),
     )
     buttons = {
         t: submit(f"button#{t.lower()}.secondary-action", t, operations=sets("button", t))
@@ -255,49 +247,3 @@ def form_sequence_3(rng: Random) -> Blueprint:
         [Step(items[wanted["height"]], when=unmet), Step(opener, when=unmet), Step(buttons[wanted["button"]])],
         wanted,
     )
-
-
-def _table(rng: Random) -> tuple[Node, dict[str, Node]]:
-    cells = {key: el("td", rng.choice(_FACTS[key])) for key in rng.sample(list(_FACTS), 5)}
-    shades = (None, 0xDDDDDD, None, 0xDDDDDD, None)
-    rows = (el("tr", el("td", key), cells[key], background=shade) for key, shade in zip(cells, shades, strict=True))
-    return el("div#tab", el("table", *rows)), cells
-
-
-def read_table(rng: Random) -> Blueprint:
-    table, cells = _table(rng)
-    key, page = (
-        rng.choice(list(cells)),
-        body([table, el("div#form", field := box("input_text#tt", "text"), done := submit())]),
-    )
-    instruction, plan = (
-        f"Enter the value of {key} into the text field and press Submit.",
-        [types(field, cells[key]), Step(done)],
-    )
-    return task(instruction, {"target": key}, page, plan, {"text": cells[key].text}, boxes=["text"])
-
-
-def read_table_2(rng: Random) -> Blueprint:
-    table, cells = _table(rng)
-    fields = [box(f"input_text#tt{i}", key) for i, key in enumerate(rng.sample(list(cells), 2), 1)]
-    rows = (el("div", el(f"label#ll{i}", f"{field.cell}:"), field) for i, field in enumerate(fields, 1))
-    page, wanted = body([table, el("div#form", *rows, done := submit())]), {f.cell: cells[f.cell].text for f in fields}
-    instruction = "Enter the value that corresponds with each label into the form and submit when done."
-    return task(instruction, {}, page, [*(types(f, cells[f.cell]) for f in fields), Step(done)], wanted, boxes=wanted)
-
-
-def copy_paste(rng: Random) -> Blueprint:
-    source, field = el("textarea#to-copy", prose(rng, 3, 14)), box("input_text#answer-input", "text")
-    page = body([el("div#container", *rng.sample([source, field], 2)), done := submit()])
-    instruction = "Copy the text in the textarea below, paste it into the textbox and press Submit."
-    return task(instruction, {}, page, [types(field, source), Step(done)], {"text": source.text}, boxes=["text"])
-
-
-def copy_paste_2(rng: Random) -> Blueprint:
-    sources, target = [el(f"textarea#text-{i}", prose(rng, 3, 9)) for i in (1, 2, 3)], rng.randint(1, 3)
-    page = body([*sources, field := box("input_text#answer-input", "text"), done := submit()])
-    instruction = (
-        f"Copy the text from the {ordinal(target)} text area below and paste it into the text input, then press Submit."
-    )
-    plan, wanted = [types(field, sources[target - 1]), Step(done)], {"text": sources[target - 1].text}
-    return task(instruction, {"target": target}, page, plan, wanted, boxes=wanted)

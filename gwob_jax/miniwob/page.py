@@ -58,6 +58,11 @@ def toggles(cell: str, value: Value = TICKED, selected: Look | None = None) -> d
     return {"operations": operations, "cell": cell, "option": value, "selected_look": selected}
 
 
+def follows(cell: str, value: Value, selected: Look, *operations: Operation) -> dict[str, Any]:
+    """It has the look `selected` while the cell holds the value."""
+    return {"operations": operations, "cell": cell, "option": value, "selected_look": selected}
+
+
 def showing(cell: str) -> dict[str, Any]:
     return {"cell": cell, "shows": Shows.VALUE}
 

@@ -220,7 +220,8 @@ def _results(rng: Random, criterion: str, date: str, page: int) -> tuple[Node, N
 def book_flight(rng: Random) -> Blueprint:
     picker, criterion = _calendar(range(10, 13)), rng.choice(("cheapest", "shortest"))
     date, results_page = _date(rng, picker.months), len(picker.months) + 1
-    fields, wanted, boxes, plan, outside = {"criterion": criterion}, {"date": date, CHOICE: RIGHT}, [], [], []
+    fields, wanted, boxes, outside = {"criterion": criterion}, {"date": date, CHOICE: RIGHT}, [], []
+    plan: list[Step] = []
     for number, name in enumerate(("from", "to"), 1):
         fields[name], texts, wanted[name] = _airports(rng)
         boxes.append(box(f"input_text#flight-{name}.flight-input ui-autocomplete-input", name))

@@ -119,8 +119,8 @@ def email_inbox(
     }
     typed = {"reply": {"message": prose(rng, 1, 5)}, "forward": {"to": to}}.get(action, {})
     plan += [Step(close, when=(differs("sender", by),)), Step(next_clicks[action])]
-    for name, (_, cancel, send) in composers.items():
-        plan += [types(boxes[name], *typed), Step(send)] if name == action else [Step(cancel)]
+    for kind, (_, cancel, send) in composers.items():
+        plan += [types(boxes[kind], *typed), Step(send)] if kind == action else [Step(cancel)]
     fields = dict(sorted(({"by": by} | typed | ({"task": action} if names_task else {})).items()))
     instruction = (rng.choice(_FREE[action].split("|")) if free else _PLAIN[action]).format(**fields)
     page = body([el("div#main", header, *threads, pages=(_INBOX,)), mail, *(each[0] for each in composers.values())])
@@ -167,7 +167,8 @@ def social_media_all(rng: Random, some: bool = False) -> Blueprint:
     for _ in range(rng.randint(5, 10)):
         authors.append((rng.choice(NAMES), handle(rng)) if rng.random() < 0.3 else authors[-1])
     rng.shuffle(authors)
-    user, action, posts, targets, others = rng.choice(authors)[1], rng.choice(_ICONS), [], [], []
+    user, action, posts, targets = rng.choice(authors)[1], rng.choice(_ICONS), [], []
+    others: list[Node] = []
     for i, (name, author) in enumerate(authors):
         icons = {
             each: el(f"span.{each}", **toggles(f"{each} {i + 1}", selected=look(f"span.{each} active")))

@@ -10,6 +10,7 @@ from gwob_jax.miniwob.page import (
     box,
     decides,
     el,
+    follows,
     goes_to,
     linked_text,
     look,
@@ -127,7 +128,7 @@ def navigate_tree(rng: Random) -> Blueprint:
             handle = el(hit[0], box=(0, 0, 0.5, 0.5), **toggles(name, selected=look(hit[1])))
             label.operations, folder = (
                 handle.operations,
-                toggles(name, selected=look(f"li.{opened}")) | {"operations": ()},
+                follows(name, TICKED, look(f"li.{opened}")),
             )
             if name == target:
                 for node in (handle, label):

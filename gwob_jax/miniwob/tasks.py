@@ -7,7 +7,7 @@ from typing import Any
 
 from gwob_jax import limits
 from gwob_jax.errors import InputError, brief, unknown
-from gwob_jax.miniwob import clicking, figures, filling, pickers, records, searching
+from gwob_jax.miniwob import clicking, copying, figures, filling, pickers, records, searching
 from gwob_jax.sites.blueprint import Blueprint
 from gwob_jax.sites.sets import Batch, SiteSet
 
@@ -58,7 +58,7 @@ TIER_2: dict[str, Generator] = {
     "email-inbox-star-reply": _inbox("reply", "star", most=4),
     **_by_name(
         records.social_media, records.social_media_all, records.social_media_some, searching.search_engine,
-        searching.phone_book, filling.read_table, filling.read_table_2, filling.copy_paste, filling.copy_paste_2,
+        searching.phone_book, copying.read_table, copying.read_table_2, copying.copy_paste, copying.copy_paste_2,
         pickers.choose_date_easy, pickers.choose_date_medium, pickers.buy_ticket, figures.click_color,
         figures.click_shades, figures.identify_shape, figures.grid_coordinate, figures.ascending_numbers,
         figures.find_greatest, figures.generate_number, figures.odd_or_even,
@@ -74,7 +74,7 @@ def task_names(tasks: Any = None) -> list[str]:
     given = list(TASKS) if tasks is None else tasks.split(",") if isinstance(tasks, str) else tasks
     if not isinstance(given, Sequence) or not given or not all(isinstance(name, str) for name in given):
         raise InputError(f"tasks must be a list of names, got {brief(tasks)}")
-    names = []
+    names: list[str] = []
     for name in (name.strip().removeprefix("miniwob/").removesuffix("-v1") for name in given):
         if name not in TASKS and name not in TIERS:
             raise unknown("task", name, [*TASKS, *TIERS])

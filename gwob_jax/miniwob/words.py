@@ -21,7 +21,8 @@ def _invented(seed: int, count: int, *parts: str) -> list[str]:
 
 def _codes() -> list[str]:
     """Each has a capital after a small letter, which no word of a page has."""
-    rng, codes = random.Random(0), set()
+    rng = random.Random(0)
+    codes: set[str] = set()
     while len(codes) < POOL:
         letters = rng.choices(string.ascii_letters + string.digits, k=rng.randint(0, 6))
         letters.insert(rng.randint(0, len(letters)), rng.choice(string.ascii_lowercase) + rng.choice("BGJKQVWXZ"))

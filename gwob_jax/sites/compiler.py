@@ -4,8 +4,8 @@ import zlib
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import jax
 import numpy as np
@@ -15,9 +15,11 @@ from gwob_jax.core.strings import capacity, padded
 from gwob_jax.errors import InputError, located
 from gwob_jax.files.collector import collector_paused
 from gwob_jax.sites.blueprint import PAGE, Blueprint, Node, Step, Test, Value, is_same
+from gwob_jax.sites.columns import Numbering, Rows
 from gwob_jax.sites.layout import Layout, Placed, lay_out
 from gwob_jax.sites.library import Library
 from gwob_jax.sites.planner import plan_for
+from gwob_jax.sites.sizes import MOST, Needs, check_needs, size_class
 from gwob_jax.sites.tables import (
     NOTHING,
     Behaviours,
@@ -37,56 +39,6 @@ _ALWAYS_TRUE = (0, NOTHING, 0)  # as a test in a plan: the page is not NOTHING
 _LEAST_PLAN = 128
 
 
-class Needs(NamedTuple):
-    elements: int
-    cells: int
-    rows: int
-    words: int
-
-
-_LIMITS = Needs(limits.SITE_ELEMENTS, limits.SITE_CELLS, limits.ROWS, limits.TOKENS)
-_NAMES = Needs("elements on a page", "controls and other cells", "rows", "words of the instruction")  # type: ignore[arg-type]
-
-
-def check_needs(needs: Needs, most: Iterable[int] = _LIMITS) -> None:
-    for name, needed, limit in zip(_NAMES, needs, most, strict=True):
-        limits.check(str(name), needed, limit)
-
-
-def size_class(needs: Needs, least: Sizes) -> Sizes:
-    """`least`, with each size that is too small doubled until it is not."""
-    grown = {}
-    for name, needed, limit in zip(Needs._fields, needs, _LIMITS, strict=True):
-        size = getattr(least, name)
-        grown[name] = min(size * capacity(-(-needed // size), 1), limit) if needed > size else size
-    return replace(least, **grown)  # type: ignore[arg-type]
-
-
-class _Numbering(dict[Any, int]):
-    def __missing__(self, key: Any) -> int:
-        self[key] = len(self)
-        return self[key]
-
-
-class _Rows:
-    """A table that grows by rows of any length, and is padded once its width is known."""
-
-    def __init__(self) -> None:
-        self.values, self.lengths = array("q"), array("q")
-
-    def __len__(self) -> int:
-        return len(self.lengths)
-
-    def add(self, row: Sequence[int]) -> None:
-        self.values.extend(row)
-        self.lengths.append(len(row))
-
-    def table(self, width: int, least: int, dtype: Any = np.int32, fill: int = 0) -> np.ndarray:
-        table = np.full((capacity(len(self), least), width), fill, dtype)
-        table[: len(self)][np.arange(width) < np.asarray(self.lengths)[:, None]] = self.values
-        return table
-
-
 @dataclass
 class _Body:
     """A compiled tree. Sites that share their tree share this, and so their pages."""
@@ -94,8 +46,8 @@ class _Body:
     nodes: Sequence[Node]
     layout: Layout
     places: dict[Node, Placed]
-    cells: _Numbering
-    signals: _Numbering
+    cells: Numbering
+    signals: Numbering
     first_page: int
 
 
@@ -104,9 +56,9 @@ class Compiler:
 
     def __init__(self, library: Library) -> None:
         self.library, self.needs = library, Needs(1, 1, 1, 1)
-        self._rows: dict[str, _Rows] = defaultdict(_Rows)
-        self._behaviours = _Numbering({((), 0, 0): 0})
-        self._entries = _Numbering({(0,): 0})
+        self._rows: dict[str, Rows] = defaultdict(Rows)
+        self._behaviours = Numbering({((), 0, 0): 0})
+        self._entries = Numbering({(0,): 0})
         self._steps = array("i")
         self._last: _Body | None = None
         self.names: list[str] = []
@@ -121,7 +73,7 @@ class Compiler:
             self._last = self._body(site.body)
         body = self._last
         plan = plan_for(site, body.layout) if site.plan is None else site.plan
-        cells, signals = _with_cells_of(site, body.cells), _Numbering(body.signals)
+        cells, signals = _with_cells_of(site, body.cells), Numbering(body.signals)
         needs = Needs(body.layout.elements, len(cells), 1 + len(site.profile), len(site.instruction))
         check_needs(needs)
         self._add_cells(site, cells, signals)
@@ -133,8 +85,8 @@ class Compiler:
 
     def _body(self, nodes: Sequence[Node]) -> _Body:
         layout, library = lay_out(nodes), self.library
-        limits.check(str(_NAMES.elements), layout.elements, _LIMITS.elements)
-        cells, signals = _Numbering({PAGE: 0}), _Numbering({frozenset(): 0})
+        check_needs(Needs(layout.elements, 1, 1, 1))
+        cells, signals = Numbering({PAGE: 0}), Numbering({frozenset(): 0})
         behaviours: dict[Node, int] = {}
         pages = [[(0, 0, NOTHING, 0, 0, 0)] * layout.elements for _ in range(layout.pages)]
         for node, slot, depth, on, show, enable, actor in layout.placed:
@@ -159,7 +111,7 @@ class Compiler:
                 self._rows[name].add(column)
         return _Body(nodes, layout, {placed.node: placed for placed in layout.placed}, cells, signals, first_page)
 
-    def _behaviour(self, node: Node, cells: _Numbering, signals: _Numbering) -> int:
+    def _behaviour(self, node: Node, cells: Numbering, signals: Numbering) -> int:
         limits.check("operations of one click", len(node.operations), limits.OPERATIONS)
         operations = tuple(
             (
@@ -172,7 +124,7 @@ class Compiler:
         )
         return self._behaviours[operations, sum(1 << form for form in node.checks), node.ending]
 
-    def _add_cells(self, site: Blueprint, cells: _Numbering, signals: _Numbering) -> None:
+    def _add_cells(self, site: Blueprint, cells: Numbering, signals: Numbering) -> None:
         library, values = self.library, ["", *site.profile.values()]
         initial, wanted, entries, codes = [], [], [], []
         lists: dict[Any, int] = {None: 0}
@@ -194,8 +146,8 @@ class Compiler:
         for name, column in {"initial": initial, "wanted": wanted, "entries": entries, "rules": codes}.items():
             self._rows[name].add(column)
 
-    def _add_conditions(self, site: Blueprint, body: _Body, cells: _Numbering, signals: _Numbering) -> None:
-        facts = _Numbering()
+    def _add_conditions(self, site: Blueprint, body: _Body, cells: Numbering, signals: Numbering) -> None:
+        facts = Numbering()
 
         def facts_of(test: Test) -> set[int]:
             """'One of these' is 'none of the others that the cell can ever hold'."""
@@ -211,7 +163,7 @@ class Compiler:
         self._rows["fact_value"].add([value for _, value, _ in facts])
         self._rows["negated"].add([sum(negated << i for i, (*_, negated) in enumerate(facts))])
 
-    def _add_task(self, site: Blueprint, body: _Body, cells: _Numbering, plan: Sequence[Step]) -> None:
+    def _add_task(self, site: Blueprint, body: _Body, cells: Numbering, plan: Sequence[Step]) -> None:
         string, rows = self.library.string, {key: row for row, key in enumerate(site.profile, 1)}
         self._rows["first_page"].add([body.first_page])
         self._rows["row_key"].add([0, *map(string, site.profile)])
@@ -276,14 +228,14 @@ class Compiler:
                 plan,
             ),
             Plans(padded(np.array(self._steps, np.int32).reshape(-1, 10), least * _LEAST_PLAN), places),
-            np.int32(len(self.names)),
-            np.uint32(0),
+            np.array(len(self.names), np.int32),
+            np.zeros((), np.uint32),
         )
-        return built.replace(fingerprint=np.uint32(_checksum(built)))
+        return built.replace(fingerprint=np.array(_checksum(built), np.uint32))
 
 
-def _with_cells_of(site: Blueprint, cells: _Numbering) -> _Numbering:
-    return _Numbering({name: i for i, name in enumerate(dict.fromkeys((*cells, *site.cells, *site.wanted)))})
+def _with_cells_of(site: Blueprint, cells: Numbering) -> Numbering:
+    return Numbering({name: i for i, name in enumerate(dict.fromkeys((*cells, *site.cells, *site.wanted)))})
 
 
 def _possible(site: Blueprint, body: _Body, name: str) -> list[Value]:
@@ -297,7 +249,7 @@ def _possible(site: Blueprint, body: _Body, name: str) -> list[Value]:
 def _checksum(tables: Tables) -> int:
     total = 0
     for leaf in jax.tree.leaves(tables):
-        total = zlib.crc32(np.ascontiguousarray(leaf).reshape(-1).view(np.uint8), total)
+        total = zlib.crc32(np.ascontiguousarray(leaf).reshape(-1).view(np.uint8).data, total)
     return total
 
 
@@ -309,7 +261,7 @@ def compile_sites(
         raise InputError("there is no site")
     limits.check("sites", len(sites), limits.SITES)
     compiler = Compiler(library)
-    most = [getattr(least, name) if name in fixed else limit for name, limit in _LIMITS._asdict().items()]
+    most = [getattr(least, name) if name in fixed else limit for name, limit in MOST._asdict().items()]
     with collector_paused():
         for site in sites:
             with located(site.source or site.name or f"site {len(compiler.names)}"):

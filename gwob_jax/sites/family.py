@@ -94,7 +94,7 @@ class Sites(Family):
         }
         if sizes.copying:
             observation["copy_mask"] = observation["content"] > 0
-        if sizes.boxes:
+        if page.box is not None:
             observation["box"] = jnp.where(shown, page.box, 0)
         return observation
 

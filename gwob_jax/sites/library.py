@@ -75,7 +75,7 @@ class Library:
     def tables(self, least: int) -> tuple[Strings, Looks]:
         """Each has at least `least` rows."""
         looks, strings = self.looks, self.strings
-        texts = np.array([[self.string(text) for text in look[1 : 1 + len(TEXTS)]] for look in looks], np.int32)
+        texts = np.array([[self.string(getattr(look, name)) for name in TEXTS] for look in looks], np.int32)
         colours = np.array([(look.background, look.colour) for look in looks], ">u4")
         look_columns = (
             np.array([0] + [look.role for look in looks[1:]], np.uint8),

@@ -22,10 +22,12 @@ def _caption(element: Element) -> str:
 
 def _flow(elements: list[Element]) -> tuple[dict[int, Box], float]:
     """Each element's box, and the page's height. Buttons and links share a line, and a box stands under its caption."""
-    boxes, top, right, last = {}, float(_MARGIN), 0.0, None
+    boxes: dict[int, Box] = {}
+    top, right, last = float(_MARGIN), 0.0, None
     for element in elements:
         role, caption = element.look.role, _caption(element)
-        left, width = (edge := _MARGIN + _INDENT * min(element.look.depth, 8)), PAGE_WIDTH - edge - _MARGIN
+        left = float(_MARGIN + _INDENT * min(element.look.depth, 8))
+        width = PAGE_WIDTH - left - _MARGIN
         height = _CONTROL if role in BOX_ROLES + _BUTTON_ROLES else _LINE * bool(caption or role in TICK_ROLES)
         if is_inline := role in (*_BUTTON_ROLES, Role.LINK) and role != Role.DISCLOSURE:
             height, width = _CONTROL, min(text_width(caption, 12, True) + 20, width)
@@ -33,7 +35,7 @@ def _flow(elements: list[Element]) -> tuple[dict[int, Box], float]:
                 last == (element.look.depth, role == Role.TAB or len(caption) == 1)
                 and right + width < PAGE_WIDTH - _MARGIN
             ):
-                left, top = right + _GAP, top - _CONTROL - _GAP  # type: ignore[assignment]
+                left, top = right + _GAP, top - _CONTROL - _GAP
         top += _LINE * (role in BOX_ROLES and bool(caption)) + 2 * _GAP * (role == Role.DIALOG)
         boxes[element.slot] = (left, top, width, height)
         top, right = top + height + _GAP * bool(height), left + width

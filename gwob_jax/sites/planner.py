@@ -121,8 +121,8 @@ class _Planner:
                 steps += [Step(back.node, None, goal.when) for goal, giver, _ in goals if max(giver.pages) < page]
         for finish in self.finishes():
             on_page = (equals(PAGE, max(finish.pages)),) if finish.node.ending else ()
-            way = [Step(placed.node, None, (*on_page, test)) for placed, test in self.way_to(finish)]
-            steps += [Step(finish.node, None, on_page), *way]
+            steps.append(Step(finish.node, None, on_page))
+            steps += [Step(placed.node, None, (*on_page, test)) for placed, test in self.way_to(finish)]
         return steps
 
 

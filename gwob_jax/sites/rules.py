@@ -1,5 +1,6 @@
 """What an action does to a site. The step knows cells, conditions and operations, and nothing of any widget."""
 
+import jax
 import jax.numpy as jnp
 from flax import struct
 from jax import Array
@@ -38,7 +39,7 @@ def page_index(scene: Scene, tables: Tables) -> Array:
 
 def element_at(scene: Scene, tables: Tables, slot: Array) -> Page:
     index = page_index(scene, tables) * tables.pages.look.shape[1] + slot
-    return Page(*(None if column is None else take(column.ravel(), index) for column in vars(tables.pages).values()))
+    return jax.tree.map(lambda column: take(column.ravel(), index), tables.pages)
 
 
 # The next four take one element or a whole page, with what the cell of each holds.
@@ -125,7 +126,7 @@ def act(sizes: Sizes, scene: Scene, action: Array, tables: Tables) -> tuple[Scen
     focus = jnp.where(lands & element.takes_focus, slot, scene.focus)
     touched = scene.touched | cpu.one_hot(jnp.where(lands, slot, NOTHING), sizes.elements)
     # A new page is drawn afresh, but for the elements that it shares with others.
-    stays = Page(*[None] * 3, take(tables.pages.codes, page_index(after, tables)), None, None).stays
+    stays = row_of(tables.pages, page_index(after, tables)).stays
     keeps_focus = ~turned | element_at(after, tables, jnp.maximum(focus, 0)).stays
     after = after.replace(touched=touched & (stays | ~turned), focus=jnp.where(keeps_focus, focus, NOTHING))
     events = Events(

@@ -30,6 +30,7 @@ from gwob_jax.sites.html.formasaurus import formasaurus_sites
 _DESIGN_SUFFIXES = (".json", ".jsonl", ".yaml", ".yml")
 _MIX = (1, 2, 2, 3, 3)  # of the levels in the training and the held-out set
 _MOST_NOTES = 5
+_HAS_CONTENT = re.compile(r'content"?\s*:\s*(?:[\[&#]|-\s)')  # a list of that name, in JSON or YAML
 
 
 class Batch(NamedTuple):
@@ -94,11 +95,11 @@ def is_for_sites(source: str, encoding: str | None = None) -> bool:
         return is_bundled(source) and source.partition(":")[0] not in ("train", "heldout")
     path = Path(source)
     for file in sorted(path.iterdir()) if path.is_dir() else [path]:
-        if is_page(file) or suffix_of(file) in (".yaml", ".yml"):
+        if is_page(file):
             return True
-        if suffix_of(file) in _DESIGN_SUFFIXES and not is_labels_file(file):
+        if file.is_file() and suffix_of(file) in _DESIGN_SUFFIXES and not is_labels_file(file):
             with contextlib.suppress(InputError), warnings.catch_warnings(action="ignore"):
-                return bool(re.search(r'"content"\s*:\s*\[', read_text(file, encoding)))
+                return bool(_HAS_CONTENT.search(read_text(file, encoding)))
     return False
 
 

@@ -47,7 +47,7 @@ def simulated_effects(episode: Episode) -> Iterator[Effect]:
     for before, after, action, state in zip(pages, pages[1:], episode.actions, episode.states[1:], strict=False):
         target = before.element(action % before.size)
         types = action >= before.size and bool(target and target.look.role in BOX_ROLES)
-        yield _effect(before, None if state.outcome else after, target, types, state.outcome == Outcome.SUCCESS)
+        yield _effect(before, None if state.outcome else after, target, types, bool(state.outcome == Outcome.SUCCESS))
 
 
 def real_effects(episode: RealEpisode) -> Iterator[Effect]:

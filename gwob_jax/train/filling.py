@@ -24,7 +24,7 @@ _SPARE_STEPS = 10
 
 
 class Filled(NamedTuple):
-    index: int  # among the page's inputs, selects and textareas
+    control: int  # its index among the page's inputs, selects and textareas
     caption: str
     key: str
     objection: str | None  # why the control would not take the key's value as it is spelt
@@ -62,4 +62,4 @@ def fill_form(html: str | bytes, profile: Mapping[str, str], policy: PolicyOrNam
 
     A control's index counts `input`, `select` and `textarea` in document order from 0, hidden ones included.
     """
-    return {each.index: each.key for each in play_page(read_page(html), profile, policy)[0]}
+    return {each.control: each.key for each in play_page(read_page(html), profile, policy)[0]}

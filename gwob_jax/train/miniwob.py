@@ -63,7 +63,8 @@ class RealEpisode(NamedTuple):
 
 
 def play_real(task: RealTask, agent: MiniWoBAgent, seed: int) -> RealEpisode:
-    observation, observations, actions, done, won = task.reset(seed), [], [], False, False
+    observation, observations, done, won = task.reset(seed), [], False, False
+    actions: list[dict[str, Any]] = []
     agent.reset()
     while not done and len(actions) < STEP_LIMIT:
         observations.append(observation)

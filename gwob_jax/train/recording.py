@@ -12,6 +12,7 @@ import numpy as np
 from gwob_jax.core.state import Outcome
 from gwob_jax.dom.tables import Tables
 from gwob_jax.files.paths import local_path
+from gwob_jax.sites.tables import Tables as SiteTables
 from gwob_jax.train.evaluation import episode_starts, player_for
 from gwob_jax.train.parts import name_of, tables_of
 from gwob_jax.train.playing import play_step, start_game
@@ -59,7 +60,9 @@ def record_trajectories(
         for key, tree in table.items():
             arrays |= {name: column[order] for name, column in _named(key, tree).items()}
     arrays["success"] = arrays["outcome"] == Outcome.SUCCESS
-    if isinstance(tables := tables_of(params), Tables):
+    if isinstance(tables := tables_of(params), SiteTables):
+        arrays |= _named("tables", jax.device_get({"strings": tables.strings, "looks": tables.looks}))
+    elif isinstance(tables, Tables):
         arrays |= _named(
             "tables", jax.device_get({"words": tables.words, "looks": tables.looks, "roles": tables.roles})
         )

@@ -86,6 +86,7 @@ class Settings(pydantic.BaseModel, frozen=True):
     max_decoys: Whole | None = _env_option("decoys on a page", 1)
     max_requirements: Whole | None = _env_option("requirements in a goal", 1)
     shaping_weight: Number | None = _env_option("0 gives the sparse task")
+    terminal_potential: Number | None = _env_option("the share of the potential that an ended episode keeps", 0)
     timestep_penalty: Number | None = _env_option("paid on every step")
     cyclic_action_penalty: Number | None = _env_option("paid when the page does not change")
 

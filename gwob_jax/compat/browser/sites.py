@@ -29,7 +29,7 @@ class SiteDriver:
 
     def _ids(self, read: dict[str, Any]) -> tuple[int, int, int]:
         seen = {name: read[name] for name in Look._fields if name in read}
-        look = Look(**seen | {"role": Role[read["role"].upper()], "options": sample_of(read["options"])})
+        look = Look(**seen)._replace(role=Role[read["role"].upper()], options=sample_of(read["options"]))
         look_id, content = self._library.find_look(look), self._library.find_string(read["content"])
         if look_id is None or content is None:
             raise RunError(f"the page shows what the site's design does not: {look}, holding {brief(read['content'])}")

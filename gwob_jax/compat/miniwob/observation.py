@@ -9,8 +9,8 @@ from gwob_jax.core.state import Observation, Params
 from gwob_jax.errors import InputError
 from gwob_jax.miniwob.looks import LOOK_GRAMS, SIZES, look_for
 from gwob_jax.miniwob.words import instruction_words
-from gwob_jax.sites.compiler import Needs, check_needs, size_class
 from gwob_jax.sites.library import Library
+from gwob_jax.sites.sizes import Needs, check_needs, size_class
 from gwob_jax.sites.tables import Page, SiteFlag, Tables
 
 

@@ -56,8 +56,8 @@ class RealTask:
         for variable, value in (programs | {"SE_OFFLINE": "true", "SE_AVOID_STATS": "true"}).items():
             os.environ.setdefault(variable, value or "")
         actions = ActionSpaceConfig(action_types=[ActionTypes[kind] for kind in ACTION_TYPES])
-        self.env: Any = gymnasium.make(f"miniwob/{name}-v1", action_space_config=actions, disable_env_checker=True)
-        self._instance, self._screenshots = self.env.unwrapped.instance, screenshots
+        env: Any = gymnasium.make(f"miniwob/{name}-v1", action_space_config=actions, disable_env_checker=True)
+        self.env, self._instance, self._screenshots = env, env.unwrapped.instance, screenshots
 
     def __enter__(self) -> Self:
         return self

@@ -30,7 +30,8 @@ class FormTextEnv:
             raise InputError("a page in text has the actionable elements only")
         self.observation_mode, self._random = observation_mode, np.random.default_rng(seed)
         self.env = make_env(env_id, **options)
-        self._page_of: Any = functools.partial(FormPage if env_id == FORMS else SitePage, self.env.world)
+        page: Any = FormPage if env_id == FORMS else SitePage
+        self._page_of = functools.partial(page, self.env.world)
         with on_the_cpu():
             self._params = traced_params(self.env)
         self.reset()
@@ -46,7 +47,7 @@ class FormTextEnv:
     @property
     def observation(self) -> str:
         if self._done:
-            outcome = Outcome(self.state.outcome)
+            outcome = Outcome(int(self.state.outcome))
             return f"Finished: {outcome.name.replace('_', ' ').lower() if outcome else 'out of steps'}."
         return join_lines(self._page.lines(), self.observation_mode)
 
@@ -66,7 +67,7 @@ class FormTextEnv:
         except InputError as problem:
             error = str(problem)
         self._replies += 1  # every reply counts, or an agent that only talks would never stop
-        outcome = Outcome(self.state.outcome)
+        outcome = Outcome(int(self.state.outcome))
         truncated = not outcome and self._replies >= self.env.settings["max_steps_in_episode"]
         if truncated and not self._done:
             reward += out_of_steps_reward(self.env.settings, float(self.state.potential))

@@ -128,7 +128,7 @@ def generate_site(seed: int, level: int = 2, held_out: bool = False) -> Site:
     held_out |= level == 4
     writer = _SiteWriter(rng, Style(1, 0) if level == 4 else Style(0.5 * held_out))
     content = writer.content(widgets_for(rng, level, held_out), level == 4 or (level == 3 and rng.random() < 0.5))
-    return Site(name=f"level {level}", content=content, profile=writer.whole_profile())
+    return Site.model_validate({"name": f"level {level}", "content": content, "profile": writer.whole_profile()})
 
 
 def wild_site(seed: int) -> Site:
@@ -136,4 +136,4 @@ def wild_site(seed: int) -> Site:
     rng = random.Random(f"{seed} wild")
     writer = _SiteWriter(rng, Style(named=0.88, wild=True))
     content = writer.content(["details"] * (rng.random() < 0.04), has_twins=False)
-    return Site(name="wild", content=content, profile=writer.whole_profile())
+    return Site.model_validate({"name": "wild", "content": content, "profile": writer.whole_profile()})

@@ -58,7 +58,7 @@ class _Builder:
             return self.page.content
         if (frame := frames[-1]) not in self.frames:
             label = self.titles.get(frame) or accessible_name(self.document, frame)
-            record = {"type": "group", "label": label, "content": []} | identity(frame)
+            record: Record = {"type": "group", "label": label, "content": [], **identity(frame)}
             record["disabled"] &= frame.name == "fieldset"
             if frame.name == "details":
                 record |= {"type": "details", "label": label or "Details", "open": "open" in frame.attributes}

@@ -47,7 +47,8 @@ def _keys_by_token() -> dict[str, str]:
 
 def _stated_answers(tags: Sequence[Tag]) -> dict[int, str]:
     """A sign-up's new password is just the password. It is "new" only beside the current one."""
-    answers, changing = {}, {tag.form for tag in tags if "current-password" in tag.get("autocomplete").lower()}
+    answers: dict[int, str] = {}
+    changing = {tag.form for tag in tags if "current-password" in tag.get("autocomplete").lower()}
     for tag in tags:
         tokens = tag.get("autocomplete").lower().split()
         if key := next(filter(None, map(_keys_by_token().get, reversed(tokens))), None):
@@ -57,7 +58,7 @@ def _stated_answers(tags: Sequence[Tag]) -> dict[int, str]:
 
 
 def _labelled_answers(tags: Sequence[Tag], labels: Mapping[str, str]) -> dict[int, str]:
-    answers = {}
+    answers: dict[int, str] = {}
     for reference, key in labels.items():
         named = [tag for tag in tags if reference.removeprefix("#") == tag.get("id") or reference == tag.get("name")]
         if not (found := [tag for tag in tags if str(tag.index) == reference] or named):
@@ -174,6 +175,11 @@ def _without_defaults(records: Iterable[Record]) -> list[Record]:
     ]
 
 
+def _site(page: Page, profile: Mapping[str, str]) -> Site:
+    record: Record = {"name": page.title, "content": _without_defaults(page.content), "profile": profile}
+    return Site(**record)
+
+
 def site_without_task(page: Page, profile: Mapping[str, str]) -> Site:
     """For a policy to fill in as it sees fit."""
     for entry in page.controls:
@@ -181,7 +187,7 @@ def site_without_task(page: Page, profile: Mapping[str, str]) -> Site:
     has_end = any(entry.record["does"] == "submit" and _is_usable(entry) for entry in page.buttons)
     if not has_end:
         _Task(page, Labels({}), random.Random(0)).finish()
-    return Site(name=page.title, content=_without_defaults(page.content), profile=profile)
+    return _site(page, profile)
 
 
 def site_with_task(page: Page, labels: Labels, rng: random.Random | None = None, close: bool = False) -> Imported:
@@ -195,5 +201,5 @@ def site_with_task(page: Page, labels: Labels, rng: random.Random | None = None,
     if not any(task.answers.values()):
         task.notes.append("no control has an autocomplete attribute or a label that gives its answer")
     left_out = ", ".join(f"{what} ({count})" for what, count in page.left_out.items() if count)
-    site = Site(name=page.title, content=_without_defaults(page.content), profile=profile)
+    site = _site(page, profile)
     return Imported(site, [f"left out: {left_out}"] * bool(left_out) + task.notes)

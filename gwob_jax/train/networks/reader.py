@@ -123,7 +123,8 @@ class ReaderNetwork(nn.Module):
         """The words of each element, of each row and of the instruction, as vectors."""
         most = {"content": 6, "row_key": None, "row_value": 2, "instruction": 1}
         parts = [take(tables.strings.grams, seen[name])[..., :count] for name, count in most.items()]
-        salt = scramble(sum(seen[name].astype(jnp.uint32).sum(axis=1) for name in ("content", "flags", "row_value")))
+        varying = jnp.concatenate([seen[name].astype(jnp.uint32) for name in ("content", "flags", "row_value")], axis=1)
+        salt = scramble(varying.sum(axis=1))
         bags = read_bags(weights["grams"], [take(tables.looks.grams, seen["look"]), *parts], salt, self.word_dropout)
         look, content, key, value, instruction = (_GRAM_GAIN * bag for bag in bags)
         return {
