@@ -56,9 +56,18 @@ def brief(value: object) -> str:
     return _BRIEF.repr(value)
 
 
+def needs_extra(what: str, extra: str) -> str:
+    """The command also works where the package came from a wheel or a git URL, since pip sees it installed."""
+    return f"{what} needs the {extra} extra: pip install 'gwob-jax[{extra}]'"
+
+
+_CLOSE = 0.65  # difflib's ratio
+
+
 def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
-    """The error for a name that is not among `known`, with the nearest one that is."""
-    nearest = difflib.get_close_matches(str(name)[:80].lower(), list(known), n=1, cutoff=0.3)
+    """The error for a name that is not among `known`, with one that is, if it is close."""
+    by_lower = {each.lower(): each for each in known}
+    nearest = [by_lower[each] for each in difflib.get_close_matches(str(name)[:80].lower(), by_lower, 1, _CLOSE)]
     hint = f"; did you mean {nearest[0]!r}?" if nearest else ""
     return InputError(f"unknown {what} {brief(name)}{hint}")
 

@@ -33,6 +33,8 @@ SITE_OPTIONS = 100_000
 SITE_STEPS = 31  # of a wizard; each takes a bit of one uint32
 CONDITIONS = 32  # each takes a bit of one uint32
 OPERATIONS = 4
+REQUEST_BYTES = 4 * 2**20
+BATCHED_REQUESTS = 1_024
 
 
 def check(what: str, amount: int, limit: int) -> None:

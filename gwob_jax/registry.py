@@ -18,14 +18,18 @@ from gwob_jax.forms.design.reading import difficulty_file, load_designs
 from gwob_jax.forms.design.site import Design
 from gwob_jax.forms.family import Forms, OriginalForms
 from gwob_jax.forms.world import FormWorld
-from gwob_jax.ids import CHECKOUT, ENV_IDS, FORMS, MINIWOB, SHOP, SHOP_GAMMA, SITES
+from gwob_jax.ids import CHECKOUT, CHECKOUT_V1, ENV_IDS, FORMS, MINIWOB, READING_IDS, SHOP, SHOP_GAMMA, SHOP_V1, SITES
 from gwob_jax.miniwob.looks import LOOK_GRAMS, SIZES
 from gwob_jax.miniwob.tasks import instances, task_names
 from gwob_jax.miniwob.words import POOLS
+from gwob_jax.shop.catalog import worded
+from gwob_jax.shop.catalog.products import Catalog, Goal
 from gwob_jax.shop.catalog.reading import load_catalog
 from gwob_jax.shop.design import load_shop_design
 from gwob_jax.shop.family import Shop
 from gwob_jax.shop.world import ShopWorld
+from gwob_jax.shop_v1.world import ReadingWorld
+from gwob_jax.sites.blueprint import Blueprint
 from gwob_jax.sites.design.generator import LEVELS
 from gwob_jax.sites.library import Library
 from gwob_jax.sites.proof import refuse_lost_sites
@@ -48,11 +52,15 @@ DEFAULT_SETTINGS: dict[str, dict[str, Any]] = {
     CHECKOUT: _SHOP_REWARD | {"max_steps_in_episode": 100},
     SITES: _SITE_REWARD,
     MINIWOB: _SITE_REWARD | {"max_steps_in_episode": 20},
+    SHOP_V1: _SHOP_REWARD,
+    CHECKOUT_V1: _SHOP_REWARD | {"max_steps_in_episode": 100},
 }
 
 _COMMON = ("observation", "elements", "use_conceptual", "max_elements", "step_limit", "encoding", *_REWARD_SETTINGS)
 _FORM = ("designs", "difficulty", "max_fields", "max_decoys")
 _SHOP = ("catalog", "shop", "split", "seed", "human_goals", "max_requirements")
+_READING = ("catalog", "shop", "split", "seed", "human_goals", "step_limit", "encoding", *_REWARD_SETTINGS)
+_CHECKOUT_SITES, _HELD_OUT_CHECKOUTS = 3000, 500
 _INSTANCES = 50
 _SITE_SIZES = {"max_elements": "elements", "max_controls": "cells", "max_fields": "rows"}
 _OPTIONS = {
@@ -61,6 +69,8 @@ _OPTIONS = {
     CHECKOUT: (*_COMMON, *_FORM, *_SHOP),
     SITES: ("designs", "difficulty", "encoding", "copying", "step_limit", *_SITE_SIZES, *_REWARD_SETTINGS),
     MINIWOB: ("tasks", "instances", "split", "seed", "step_limit", *_REWARD_SETTINGS),
+    SHOP_V1: _READING,
+    CHECKOUT_V1: (*_READING, "designs"),
 }
 
 
@@ -77,6 +87,8 @@ def make_env(env_id: str | Family, **options: Any) -> Env:
         return _site_env(options, settings)
     if env_id == MINIWOB:
         return Env(env_id, _miniwob_world(options), settings)
+    if env_id in READING_IDS:
+        return _reading_env(env_id, options, settings)
 
     split, shop_design = options.get("split", "all"), load_shop_design(options.get("shop"), options.get("encoding"))
     sizes = ShopSizes(
@@ -86,15 +98,35 @@ def make_env(env_id: str | Family, **options: Any) -> Env:
     )
     config = config_for(env_id, options, sizes)
     designs = _designs(options, "checkout-heldout" if split == "test" else "checkout") if env_id == CHECKOUT else []
+    return Env(env_id, shop_world(config, designs, shop_design, *_catalog_and_goals(options)), settings)
+
+
+def _catalog_and_goals(options: Mapping[str, Any]) -> tuple[Catalog, list[Goal]]:
     catalog = load_catalog(
         options.get("catalog"),
         seed=as_int(options.get("seed", 0), "seed"),
         human_goals=as_bool(options.get("human_goals", False), "human_goals"),
         encoding=options.get("encoding"),
     )
-    if not (goals := catalog.goals_of(split)):
+    if not (goals := catalog.goals_of(split := options.get("split", "all"))):
         raise InputError(f"{catalog.source}: has no goal in the split {split!r}")
-    return Env(env_id, shop_world(config, designs, shop_design, catalog, goals), settings)
+    return catalog, goals
+
+
+def _reading_env(env_id: str, options: Mapping[str, Any], settings: Mapping[str, Any]) -> Env:
+    (catalog, goals), split = _catalog_and_goals({"catalog": worded.NAME, **options}), options.get("split")
+    if split == "train":  # so that no search shows a held-out product
+        catalog = dataclasses.replace(catalog, products=tuple(each for each in catalog.products if not each.held_out))
+    sites: Sequence[Blueprint] = []
+    if "designs" in options:
+        sites = load_sites(options["designs"], options.get("encoding"))
+        refuse_lost_sites(Env(SITES, SiteWorld(sites, Sizes()), DEFAULT_SETTINGS[SITES]), sites)
+    elif env_id == CHECKOUT_V1:
+        every = load_sites(f"level1:{_CHECKOUT_SITES}")
+        sites = [every[i] for i in range(len(every)) if (i < _HELD_OUT_CHECKOUTS) == (split == "test")]
+    steps_to_shop = settings["max_steps_in_episode"] // (2 if sites else 1)
+    design = load_shop_design(options.get("shop"), options.get("encoding"))
+    return Env(env_id, ReadingWorld(catalog, goals, design, sites, steps_to_shop), settings)
 
 
 def _site_env(options: Mapping[str, Any], settings: Mapping[str, Any]) -> Env:

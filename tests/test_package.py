@@ -11,7 +11,7 @@ import gwob_jax
 
 PACKAGE = ROOT / "gwob_jax"
 LAYERS = """
-    __main__ __init__ registration cli bench train compat registry miniwob sites checkout shop forms dom render
+    __main__ __init__ registration cli bench train compat registry miniwob shop_v1 sites checkout shop forms dom render
     core files ids limits errors
 """.split()
 
@@ -55,7 +55,9 @@ def test_the_dependencies_are_what_is_imported():
     packages = importlib.metadata.packages_distributions()
     imported = names(packages[top][0] for top in tops - sys.stdlib_module_names - {"gwob_jax"})
     extras = project["optional-dependencies"]
-    assert imported == names(project["dependencies"] + extras["browser"] + extras["miniwob"] + extras["tensorboard"])
+    assert imported == names(
+        project["dependencies"] + extras["browser"] + extras["miniwob"] + extras["serve"] + extras["tensorboard"]
+    )
 
 
 def test_the_public_names_stay():

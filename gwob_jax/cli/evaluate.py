@@ -8,7 +8,7 @@ from typing import Any
 
 from gwob_jax.cli.shared import add_command, add_task_options
 from gwob_jax.errors import InputError
-from gwob_jax.ids import MINIWOB, SITE_IDS
+from gwob_jax.ids import MINIWOB, READING_IDS, SITE_IDS
 
 _MOST_SITES_LISTED = 50
 
@@ -25,7 +25,9 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--step-limit", type=int, metavar="N")
     parser.add_argument("--policy-seed", type=int, metavar="S", help="which of a run's seeds (default: the first)")
     parser.add_argument("--sample", action="store_true", help="sample actions, where the default is the most likely")
-    parser.add_argument("--ablate", choices=("labels", "rows"), help="blank the labels, or shuffle the requirements")
+    parser.add_argument(
+        "--ablate", choices=("labels", "rows", "words"), help="blank the labels or all words, or shuffle the rows"
+    )
     parser.add_argument("--browser", action="store_true", help="play real pages in Chromium")
     parser.add_argument("--json", action="store_true")
 
@@ -36,6 +38,7 @@ def _evaluate(options: argparse.Namespace) -> None:
     from gwob_jax.forms.world import FormWorld
     from gwob_jax.miniwob.tasks import TIERS
     from gwob_jax.shop.world import ShopWorld
+    from gwob_jax.shop_v1.world import ReadingWorld
     from gwob_jax.sites.world import SiteWorld
     from gwob_jax.train.evaluation import evaluate
     from gwob_jax.train.policy import load_policy
@@ -44,7 +47,7 @@ def _evaluate(options: argparse.Namespace) -> None:
         raise InputError("--browser plays greedily and with the whole page; leave out --sample and --ablate")
     policy = load_policy(options.run_folder, options.policy_seed)
     chosen = {name: getattr(options, name) for name in ("catalog", "split", "step_limit", "encoding", "tasks")}
-    if (options.env or policy.settings.env) in SITE_IDS:
+    if (options.env or policy.settings.env) in (*SITE_IDS, *READING_IDS):
         chosen["designs"] = options.designs
     elif options.designs:  # no weight depends on the sizes, so they can grow to fit the file
         designs = load_designs(options.designs, options.encoding)
@@ -67,7 +70,7 @@ def _evaluate(options: argparse.Namespace) -> None:
         result = evaluate_in_browser(policy, env, params, episodes, options.seed)
     report = {"env": env.name, "browser": options.browser, **result.summary()}
     report |= {name: other.summary() for name, other in others.items()}
-    if isinstance(env.world, ShopWorld):
+    if isinstance(env.world, ShopWorld | ReadingWorld):
         products = result.grouped([goal.product for goal in env.world.goals])
         report["success_rate_over_products"] = statistics.fmean(part.success_rate for part in products.values())
         report["products"] = {id: part.summary() for id, part in products.items()}

@@ -10,6 +10,7 @@ from typing import Any
 from gwob_jax.errors import InputError
 from gwob_jax.ids import ENV_IDS, SITES
 
+TEXT_MODES = ("text", "text_rich", "react", "react_paper", "verifier")
 _MOST_CPU_DEVICES = 16
 
 

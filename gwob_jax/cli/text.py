@@ -5,12 +5,18 @@ import itertools
 import json
 from typing import Any
 
-from gwob_jax.cli.shared import add_command, add_encoding, add_task_options, env_for, refuse_to_overwrite, seed
+from gwob_jax.cli.shared import (
+    TEXT_MODES,
+    add_command,
+    add_encoding,
+    add_task_options,
+    env_for,
+    refuse_to_overwrite,
+    seed,
+)
 from gwob_jax.errors import InputError
 from gwob_jax.files.paths import local_path
-from gwob_jax.ids import CHECKOUT, FORMS, SHOP, SITE_IDS
-
-_MODES = ("text", "text_rich", "react", "verifier")
+from gwob_jax.ids import CHECKOUT, FORMS, READING_IDS, SHOP, SHOP_V1, SITE_IDS
 
 
 def add_commands(commands: Any) -> None:
@@ -24,9 +30,11 @@ def add_commands(commands: Any) -> None:
     add_encoding(demos)
     demos.add_argument("--episodes", type=int, metavar="N", help="default: one for each goal")
     demos.add_argument("--split", choices=("train", "test", "all"), default="train", help="default: train")
-    demos.add_argument("--mode", choices=_MODES, default="text_rich")
+    demos.add_argument("--mode", choices=TEXT_MODES, default="text_rich")
     demos.add_argument("--max-steps", type=int, default=30, metavar="N")
     demos.add_argument("--strict", action="store_true", help="buy only what was verified")
+    demos.add_argument("--successes-only", action="store_true", help="leave out the episodes that failed")
+    demos.add_argument("--plain", action="store_true", help="search with every word, and always in the same way")
     demos.add_argument("--seed", type=seed, default=0)
     demos.add_argument("--force", action="store_true", help="replace a file that exists")
 
@@ -36,6 +44,8 @@ def _play(options: argparse.Namespace) -> None:
     from gwob_jax.compat.webshop.form_env import FormTextEnv
 
     env_id = env_for(options.designs, options) or (SHOP if options.catalog or options.instruction else FORMS)
+    if env_id in READING_IDS:  # in text nothing is marked anyway, so these differ by their catalogue alone
+        env_id, options.catalog = SHOP if env_id == SHOP_V1 else CHECKOUT, options.catalog or "worded"
     if (env_id in (FORMS, *SITE_IDS) and (options.catalog or options.instruction)) or (
         env_id == SHOP and options.designs
     ):
@@ -79,15 +89,20 @@ def _demos(options: argparse.Namespace) -> None:
     path = local_path(options.out)
     refuse_to_overwrite(path, options.force)
     shop = {"file_path": options.catalog, "split": options.split, "seed": options.seed, "encoding": options.encoding}
-    records = demonstrations(options.episodes, options.mode, options.strict, options.max_steps, **shop)
+    records = demonstrations(
+        options.episodes, options.mode, options.strict, options.max_steps, not options.plain, **shop
+    )
     first = next(records)  # bad input shows here, before the file is touched
     count = successes = full_scores = 0
     with path.open("w", encoding="utf-8") as file:
         for record in itertools.chain([first], records):
-            file.write(json.dumps(record, ensure_ascii=False) + "\n")
+            if record["success"] or not options.successes_only:
+                file.write(json.dumps(record, ensure_ascii=False) + "\n")
             count, successes = count + 1, successes + record["success"]
             full_scores += record["webshop_score"] > 1 - 1e-9
     print(
         f"{path}: {count:,} episodes; {successes / count:.1%} successes; "
         f"{full_scores / count:.1%} with WebShop's full score"
+        + f"; the {successes:,} successes were kept"
+        * options.successes_only
     )

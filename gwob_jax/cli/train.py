@@ -11,7 +11,7 @@ from gwob_jax.cli.shared import add_command, env_for, use_a_cpu_device_per_core
 from gwob_jax.errors import GwobError, located
 from gwob_jax.files.paths import run_path
 from gwob_jax.train.folder import RunFolder, read_settings_file
-from gwob_jax.train.settings import BY_ENV, FIELDS, clean_settings, is_switch, make_settings
+from gwob_jax.train.settings import BY_ENV, FIELDS, WITH_MEMORY, clean_settings, is_switch, make_settings
 
 _FLAGS = {name: field for name, field in FIELDS.items() if name != "own"}
 
@@ -54,7 +54,7 @@ def _train(options: argparse.Namespace) -> int:
     settings = make_settings((saved or {}) | given)
     has_peers = bool(options.coordinator or options.detect_cluster)
     if not has_peers:
-        envs = settings.num_envs // (settings.minibatches if settings.network == "recurrent" else 1)
+        envs = settings.num_envs // (settings.minibatches if settings.network in WITH_MEMORY else 1)
         use_a_cpu_device_per_core(math.gcd(envs, settings.buffer_size))
 
     from gwob_jax.train.cluster import Cluster

@@ -23,6 +23,9 @@ class RowKind(Code):
     ATTRIBUTE = 3
     OPTION = 4
     PRICE = 5
+    FLOOR = 6  # the least price
+    UNWANTED = 7
+    EITHER = 8  # it does as well as the next row, which gets the verdict
 
 
 class Verdict(Code):
@@ -52,7 +55,7 @@ class Rows(NamedTuple):
 _CLASSES = (
     ((RowKind.FIELD,), None, Outcome.WRONG_FIELD),
     ((RowKind.OPTION,), "option_weight", Outcome.OPTION_MISSED),
-    ((RowKind.KIND, RowKind.ATTRIBUTE), "attribute_weight", Outcome.WRONG_ATTRIBUTE),
+    ((RowKind.KIND, RowKind.ATTRIBUTE, RowKind.UNWANTED, RowKind.FLOOR), "attribute_weight", Outcome.WRONG_ATTRIBUTE),
     ((RowKind.PRICE,), "price_weight", Outcome.OVER_BUDGET),
 )
 

@@ -4,7 +4,7 @@ Axes: N nodes, L looks, E elements on a page, R requirement rows, K tokens in a 
 """
 
 from enum import IntFlag
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from flax import struct
@@ -174,3 +174,7 @@ class Tables(struct.PyTreeNode):
     pages: Page
     known: Table  # [4] int32: how many texts, labels, queries and phrases these tables hold
     fingerprint: Table  # [] uint32 checksum of the bank and of whatever was added to it
+
+    def without_words(self) -> Self:
+        """For an ablation: every word reads as the same one."""
+        return self.replace(words=self.words.replace(hashes=0 * self.words.hashes))

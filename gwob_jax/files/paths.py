@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from gwob_jax.errors import InputError
+from gwob_jax.errors import InputError, needs_extra
 
 _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]+):[/\\]")
 
@@ -29,5 +29,5 @@ def run_path(text: str | os.PathLike[str]) -> Any:
     try:
         (path := epath.Path(text)).exists()
     except ImportError:
-        raise InputError(f"{text}: gs:// needs the gcs extra: pip install '.[gcs]'") from None
+        raise InputError(needs_extra(f"{text}: gs://", "gcs")) from None
     return path

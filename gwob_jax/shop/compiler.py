@@ -1,7 +1,8 @@
 """A catalogue and its goals to tables."""
 
 import functools
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import jax
@@ -13,17 +14,21 @@ from gwob_jax.dom.library import DUMMY_KEY, Library
 from gwob_jax.dom.pages import PagePlan, plain_span
 from gwob_jax.dom.tables import ABSENT, EMPTY
 from gwob_jax.errors import InputError, brief
-from gwob_jax.files.values import dollars
+from gwob_jax.files.values import as_cents, dollars
 from gwob_jax.forms.design import frames
-from gwob_jax.shop.catalog.instructions import COLOURS, MATERIALS
-from gwob_jax.shop.catalog.phrases import Lexicon
+from gwob_jax.shop.catalog.instructions import is_a
+from gwob_jax.shop.catalog.phrases import Lexicon, Phrase, phrase_of
 from gwob_jax.shop.catalog.products import Catalog, Goal, Product
 from gwob_jax.shop.catalog.search import SearchEngine
 from gwob_jax.shop.design import TABS, ShopDesign, shop_blocks
+from gwob_jax.shop.language.listings import claims_of, hue_of, plain_values
+from gwob_jax.shop.language.words import COLOURS, MATERIALS
 from gwob_jax.shop.places import TITLE_ROWS, places_of
 from gwob_jax.shop.tables import PLACE_BITS, Listings, Offer, Place, Requirements, Task
 
 Row = tuple[RowKind, str, str, str]  # kind, key, value, option group
+
+_KIND_WEIGHT, _SENTENCE_END = 3, re.compile(r"(?<=[.!?])\s+")
 
 
 def shop_pages(design: ShopDesign, library: Library) -> list[PagePlan]:
@@ -49,25 +54,41 @@ def goal_rows(goal: Goal) -> list[Row]:
     rows: list[Row] = [(RowKind.NONE, DUMMY_KEY, "", "")]
     if goal.budget_cents is not None:
         rows.append((RowKind.PRICE, "price", dollars(goal.budget_cents), ""))
-    if goal.kind:
-        rows.append((RowKind.KIND, "kind", goal.kind, ""))
-    rows += [(RowKind.ATTRIBUTE, "attribute", attribute, "") for attribute in goal.attributes if attribute]
-    return rows + [(RowKind.OPTION, group or "option", value, group) for group, value in goal.options if value]
+    if goal.floor_cents is not None:
+        rows.append((RowKind.FLOOR, "least price", dollars(goal.floor_cents), ""))
+    wanted = [
+        (RowKind.KIND, "kind", goal.kind, ""),
+        *((RowKind.ATTRIBUTE, "attribute", a, "") for a in goal.attributes),
+    ]
+    for kind, key, value, group in wanted + [(RowKind.OPTION, g or "option", value, g) for g, value in goal.options]:
+        *others, last = goal.choices(value)
+        rows += [(RowKind.EITHER, "either", other, group) for other in others] + [(kind, key, last, group)] * bool(last)
+    return rows + [(RowKind.UNWANTED, "not", value, "") for value in goal.unwanted if value]
 
 
-def goal_queries(goal: Goal) -> list[str]:
-    """What each row types into the search box: the kind, with the row's own words or with more."""
-    rows = goal_rows(goal)
+def row_names(goal: Goal) -> list[str]:
+    """For people. A row that gets no verdict has none, and an alternative is named with its row."""
+    names, others = [], list[str]()
+    for kind, key, value, _ in goal_rows(goal):
+        others = [*others, value] if names and not names[-1] and len(names) > 1 else [value]
+        names.append("" if kind in (RowKind.NONE, RowKind.EITHER) else f"{key}: {' or '.join(others)}")
+    return names
+
+
+def goal_queries(goal: Goal, kind_weight: int = 1) -> list[str]:
+    """What each row types into the search box, in the request's words: the kind, with the row's own or with more."""
+    rows = [(kind, goal.said(value)) for kind, _, value, _ in goal_rows(goal)]
+    thing = " ".join([goal.said(kind) for kind in goal.choices(goal.kind)] * kind_weight)
 
     def words(*kinds: RowKind) -> str:
-        return " ".join(value for kind, _, value, _ in rows if kind in kinds)
+        return " ".join([thing, *(value for kind, value in rows if kind in kinds)]).strip()
 
     by_kind = {
-        RowKind.NONE: words(RowKind.KIND, RowKind.ATTRIBUTE, RowKind.OPTION),
-        RowKind.PRICE: words(RowKind.KIND, RowKind.ATTRIBUTE),
-        RowKind.KIND: goal.kind,
+        RowKind.NONE: words(RowKind.ATTRIBUTE, RowKind.OPTION, RowKind.EITHER),
+        RowKind.PRICE: words(RowKind.ATTRIBUTE),
+        **dict.fromkeys((RowKind.KIND, RowKind.FLOOR, RowKind.UNWANTED), thing),
     }
-    return [by_kind.get(kind, f"{goal.kind} {value}").strip() for kind, _, value, _ in rows]
+    return [by_kind.get(kind, f"{thing} {value}").strip() for kind, value in rows]
 
 
 def tab_texts(product: Product) -> tuple[Sequence[str], ...]:
@@ -76,9 +97,12 @@ def tab_texts(product: Product) -> tuple[Sequence[str], ...]:
 
 
 class ShopCompiler:
-    """Compiles one catalogue. It can take new goals later, and ids that it gave out stay valid."""
+    """Compiles one catalogue. It can take new goals later, and ids that it gave out stay valid.
 
-    def __init__(self, catalog: Catalog, library: Library) -> None:
+    For a shop that is `to_be_read`, each sentence starts a line, and searches weigh the kind above the other words.
+    """
+
+    def __init__(self, catalog: Catalog, library: Library, to_be_read: bool = False) -> None:
         assert library.config.shop is not None
         self.catalog, self.library, self.sizes = catalog, library, library.config.shop
         self.lexicon = Lexicon()
@@ -86,7 +110,10 @@ class ShopCompiler:
         self.goal_ids: dict[Goal, int] = {}
         self.clipped_texts = 0
         self._results = [np.zeros(0, np.int32)]
-        self._known_terms = 0
+        self._to_be_read = to_be_read
+        self.kinds: dict[int, Phrase] = {}  # those that goals ask for
+        self._refuses = False
+        self._known: tuple[int, ...] = ()
         self._listings: Listings | None = None
         room = places_of(library.config).options
         for product in catalog.products:
@@ -105,17 +132,32 @@ class ShopCompiler:
         return SearchEngine(self.catalog.products)
 
     @property
+    def _asked(self) -> tuple[int, ...]:
+        return len(self.lexicon.ids), len(self.kinds), self._refuses
+
+    @property
     def is_stale(self) -> bool:
-        """Whether a goal has brought a phrase that the products were not yet searched for."""
-        return self._known_terms != len(self.lexicon.ids)
+        """Whether a goal has brought something that the products were not yet searched for."""
+        return self._known != self._asked
+
+    def _term(self, kind: RowKind, value: str) -> int:
+        self._refuses |= kind == RowKind.UNWANTED
+        if kind == RowKind.FLOOR:  # negated, so that it equals no phrase
+            return -as_cents(value, mark=".")
+        return 0 if kind == RowKind.PRICE else self.lexicon.add(value)
+
+    def _note_kinds(self, goals: Sequence[Goal]) -> None:
+        kinds = dict.fromkeys(kind for goal in goals for kind in goal.choices(goal.kind) if kind)
+        self.kinds |= {self.lexicon.add(kind): phrase_of(kind) for kind in kinds}
 
     def expect(self, goals: Sequence[Goal]) -> None:
         """Learn the words of goals that will be compiled later, so that they need no new tables then."""
         for kind, key, value, group in dict.fromkeys(row for goal in goals for row in goal_rows(goal)):
-            self.lexicon.add("" if kind == RowKind.PRICE else value)
+            self._term(kind, value)
             self.lexicon.add(group)
             self.library.labels.add(key)
             self.library.texts.add(value)
+        self._note_kinds(goals)
 
     def tasks(self, goals: Sequence[Goal], rank: bool = True) -> Task:
         """[goals] tasks. Without `rank` the rows search for nothing, and the host must bring the results."""
@@ -134,15 +176,22 @@ class ShopCompiler:
 
         wanted = Requirements(
             kind=column(lambda kind, key, value, group: kind, np.uint8),
-            term=column(lambda kind, key, value, group: 0 if kind == RowKind.PRICE else self.lexicon.add(value)),
+            term=column(lambda kind, key, value, group: self._term(kind, value)),
             group=column(lambda kind, key, value, group: self.lexicon.add(group)),
             budget=np.array([goal.budget_cents or 0 for goal in goals], np.int32),
         )
+        self._note_kinds(goals)
         return Task(
             wanted=wanted,
             key=column(lambda kind, key, value, group: library.labels.add(key), np.uint16),
             value=column(lambda kind, key, value, group: library.texts.add(value)),
-            query=ragged((map(self._query, goal_queries(goal)) if rank else () for goal in goals), width),
+            query=ragged(
+                (
+                    map(self._query, goal_queries(goal, _KIND_WEIGHT if self._to_be_read else 1)) if rank else ()
+                    for goal in goals
+                ),
+                width,
+            ),
             target=np.array([self.catalog.index.get(goal.product.lower(), 0) for goal in goals], np.int32),
             goal=np.array([self.goal_ids.setdefault(goal, len(self.goal_ids)) for goal in goals], np.int32),
         )
@@ -159,25 +208,38 @@ class ShopCompiler:
             row[: len(found)] = found
         return padded(table, fill=ABSENT)
 
+    def _claimed(self, text: str) -> set[int]:
+        claims = claims_of(text)
+        implied = {self.lexicon.ids.get(phrase, 0) for phrase in claims.implied}
+        return {id for start, end, id in self.lexicon.spans(claims.words) if claims.affirms(start, end)} | implied
+
+    def _facts(self, product: Product, claimed: Callable[[str], set[int]]) -> list[int]:
+        broader = [term for term in claimed(product.kind) if term in self.kinds]  # a desk lamp is a lamp
+        places = dict.fromkeys([*map(self.lexicon.add, (product.kind, *product.labels)), *broader], int(Place.LABEL))
+        for place, texts in zip(_PRINTED, ((product.title,), *tab_texts(product)), strict=True):
+            for term in (term for text in texts for term in claimed(text)):
+                places[term] = places.get(term, 0) | place
+        impostures = [term for term in places if term in self.kinds and not is_a(product, self.kinds[term])]
+        return [term << PLACE_BITS | where for term, where in [*places.items(), *((t, 0) for t in impostures)] if term]
+
     def products(self) -> tuple[Offer, Listings]:
         products, add = self.catalog.products, self.lexicon.add
-        found_in = functools.lru_cache(maxsize=1 << 16)(self.lexicon.found_in)
-        facts = []
-        for product in products:
-            places = dict.fromkeys(map(add, (product.kind, *product.labels)), int(Place.LABEL))
-            for place, texts in zip(_PRINTED, ((product.title,), *tab_texts(product)), strict=True):
-                for term in (term for text in texts for term in found_in(text)):
-                    places[term] = places.get(term, 0) | place
-            facts.append([term << PLACE_BITS | where for term, where in places.items() if term])
         buttons = [product.buttons() for product in products]
         width = max(1, *map(len, buttons))
+        values = [[value for _, value in row] for row in buttons]
+        terms, plain = (ragged((map(add, row) for row in rows), width) for rows in (values, map(plain_values, values)))
+        hues = ragged((map(add, map(hue_of, row)) for row in values), width) if self._refuses else None
+        claimed = functools.lru_cache(maxsize=1 << 16)(self._claimed)
+        facts = [self._facts(product, claimed) for product in products]
         offers = Offer(
             cents=np.array([product.cents for product in products], np.int32),
             facts=ragged(facts),
-            option_term=ragged(([add(value) for _, value in row] for row in buttons), width),
+            option_term=terms,
             option_group=ragged(([add(group) for group, _ in row] for row in buttons), width),
+            option_plain=None if (plain == terms).all() else plain,
+            option_hue=hues,
         )
-        self._known_terms = len(self.lexicon.ids)
+        self._known = self._asked
         self._listings = self._listings or self._print(buttons, width)
         title_terms = ragged([fact >> PLACE_BITS for fact in row if fact & _PRINTED[0]] for row in facts)
         return jax.tree.map(padded, offers), self._listings.replace(title_terms=padded(title_terms))
@@ -187,6 +249,7 @@ class ShopCompiler:
         places, tokens = places_of(library.config), library.config.element_tokens
 
         def rows_of(texts: Sequence[str], room: int) -> list[int]:
+            texts = [part for text in texts for part in _SENTENCE_END.split(text)] if self._to_be_read else texts
             rows = [row for text in texts for row in split_into_rows(text, tokens)]
             self.clipped_texts += len(rows) > room
             return [library.texts.add(row) for row in rows[:room]]

@@ -1,5 +1,10 @@
 """Which goals the compiled searches can reach."""
 
+import functools
+from collections.abc import Callable
+from operator import itemgetter
+from typing import Any
+
 import jax
 import numpy as np
 
@@ -23,14 +28,19 @@ def _follow_advice(wanted: Requirements, offer: Offer) -> np.ndarray:
         selected[selecting, option[selecting]] = True
 
 
-def can_be_bought(wanted: Requirements, offers: Offer, goals: np.ndarray, products: Table) -> np.ndarray:
-    """For each (goal, product) pair, whether the product can meet every requirement."""
-    answers = [np.zeros(0, bool)]
-    for start in range(0, len(goals), _PAIRS_PER_CALL):
+def for_pairs(
+    judge: Callable[[Requirements, Offer], Any], wanted: Requirements, offers: Offer, goals: np.ndarray, products: Table
+) -> np.ndarray:
+    """`judge`, which takes a batch, on each (goal, product) pair. All batches have one size, and so one trace."""
+    answers = []
+    for start in range(0, max(len(goals), 1), _PAIRS_PER_CALL):
         goal, product = (np.resize(ids[start : start + _PAIRS_PER_CALL], _PAIRS_PER_CALL) for ids in (goals, products))
-        rows = jax.tree.map(lambda x, i=goal: x[i], wanted), jax.tree.map(lambda x, i=product: x[i], offers)
-        answers.append(_follow_advice(*rows))
+        answers.append(judge(jax.tree.map(itemgetter(goal), wanted), jax.tree.map(itemgetter(product), offers)))
     return np.concatenate(answers)[: len(goals)]
+
+
+# For each (goal, product) pair, whether the product can meet every requirement.
+can_be_bought = functools.partial(for_pairs, _follow_advice)
 
 
 def find_targets(tasks: Task, queries: Table, offers: Offer, results: np.ndarray) -> np.ndarray:

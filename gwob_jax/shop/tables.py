@@ -10,7 +10,10 @@ from gwob_jax.core.arrays import Table
 
 
 class Place(IntFlag):
-    """Where a product has a phrase. A fact is `term << PLACE_BITS | places`."""
+    """Where a product has a phrase. A fact is `term << PLACE_BITS | places`.
+
+    A second fact with no place says that the product mentions this kind of thing, and is not one.
+    """
 
     DESCRIPTION = 1
     FEATURES = 2
@@ -26,7 +29,7 @@ class Requirements(struct.PyTreeNode):
     """What a shopper asks for, as the verifier reads it."""
 
     kind: Table  # [G] uint8 RowKind
-    term: Table  # [G] int32 phrase, 0 for the price and for padding
+    term: Table  # [G] int32 phrase; a floor's cents, negated; 0 for the budget and for padding
     group: Table  # [G] int32 phrase that names an option's group, or 0
     budget: Table  # [] int32 cents
 
@@ -38,6 +41,8 @@ class Offer(struct.PyTreeNode):
     facts: Table  # [most facts] int32, see Place
     option_term: Table  # [O] int32 phrase, 0 for padding
     option_group: Table  # [O] int32 phrase
+    option_plain: Table | None = None  # [O] int32 phrase, without a seller's code; None if no button has one
+    option_hue: Table | None = None  # [O] int32 phrase of the colour that it is a shade of; None until a goal refuses
 
 
 class Listings(struct.PyTreeNode):

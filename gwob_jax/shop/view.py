@@ -15,7 +15,7 @@ from gwob_jax.shop.design import TABS, Screen
 from gwob_jax.shop.places import TITLE_ROWS, places_of
 from gwob_jax.shop.rules import result_at
 from gwob_jax.shop.tables import Place, ShopScene, ShopTables
-from gwob_jax.shop.verifier import rows_stated
+from gwob_jax.shop.verifier import rows_stated, tabs_read
 
 _SCALARS = ("screen", "results_page", "product", "tab")
 
@@ -68,7 +68,7 @@ def view_shop(config: Config, shop: ShopScene, catalog: ShopTables) -> dict[str,
 
     # A tab's overlap is that of its whole text, even where that is longer than the page.
     facts = take(catalog.offers.facts, shop.product)
-    tabs_read = jnp.where(shop.opened == shop.product, shop.tabs_read.astype(jnp.int32), 0).max()
+    read = tabs_read(shop)
     in_text = rows_stated(terms, facts, jnp.where(on_tab, 1 << shop.tab, int(Place.TITLE)))
     on_button = equal_rows(terms, take(catalog.offers.option_term.ravel(), button))
     in_titles = union(True, equal_rows(terms, take(listings.title_terms, jnp.maximum(results, 0))))
@@ -78,12 +78,12 @@ def view_shop(config: Config, shop: ShopScene, catalog: ShopTables) -> dict[str,
 
     opened = (results[:, None] == shop.opened[None, :]).any(axis=1)
     tab = np.clip(index - places.first_tab, 0, len(TABS))
-    was_read = span(places.first_tab, len(TABS)) & (tabs_read >> tab & 1 > 0)
+    was_read = span(places.first_tab, len(TABS)) & (read >> tab & 1 > 0)
     flags = flag((on_results & is_link & bits_at(words_of_bits(opened), card)) | (on_product & was_read), Flag.VISITED)
     flags |= flag(on_product & is_option & bits_at(words_of_bits(shop.selected), option), Flag.RESTYLED)
 
     on_buttons = union(True, equal_rows(terms, take(catalog.offers.option_term, shop.product)))
-    seen = rows_stated(terms, facts, int(Place.TITLE) | tabs_read) | on_buttons
+    seen = rows_stated(terms, facts, int(Place.TITLE) | read) | on_buttons
     row = jnp.arange(len(terms))
     row_flags = flag(is_set(seen, row) & (shop.screen >= Screen.PRODUCT), RowFlag.SEEN)
     row_flags |= flag(is_set(shop.searched, row), RowFlag.SEARCHED)

@@ -23,11 +23,12 @@ from gwob_jax.errors import GwobWarning, InputError, brief
 from gwob_jax.forms.design.site import Design
 from gwob_jax.forms.tables import FormTables
 from gwob_jax.forms.world import FormWorld
-from gwob_jax.shop.catalog.instructions import InstructionParser, split_budget
+from gwob_jax.shop.catalog.instructions import InstructionParser
 from gwob_jax.shop.catalog.products import Catalog, Goal
 from gwob_jax.shop.catalog.reading import complete_goal
 from gwob_jax.shop.compiler import ShopCompiler, shop_pages
 from gwob_jax.shop.design import ShopDesign
+from gwob_jax.shop.language.prices import split_webshops_budget
 from gwob_jax.shop.reachability import find_targets
 from gwob_jax.shop.tables import Listings, Offer, ShopTables, Task
 from gwob_jax.shop.website import shop_website
@@ -55,10 +56,11 @@ class ShopWorld(FormWorld):
         catalog: Catalog,
         goals: Sequence[Goal],
         ranked: bool = True,
+        to_be_read: bool = False,
     ) -> None:
         self.shop_design, self.catalog = shop_design, catalog
         super().__init__(family, designs)
-        self.compiler = ShopCompiler(catalog, self.library)
+        self.compiler = ShopCompiler(catalog, self.library, to_be_read)
         self.goals, self.unreachable = list(goals), list[Goal]()
         self._ranked = ranked
         self._tasks = self.compiler.tasks(goals, ranked)
@@ -71,7 +73,7 @@ class ShopWorld(FormWorld):
 
     def _strings(self) -> tuple[Collection[Any], ...]:
         texts, labels, _, _, nodes = super()._strings()
-        return texts, labels, self.compiler.queries, self.compiler.lexicon.ids, nodes
+        return texts, labels, self.compiler.queries, self.compiler.lexicon.ids, nodes, self.compiler.kinds
 
     def _compile(self) -> FormTables:
         tasks, count = jax.tree.map(padded, self._tasks), np.asarray(len(self.goals), np.int32)
@@ -115,7 +117,7 @@ class ShopWorld(FormWorld):
         if clipped := self.compiler.clipped_texts:
             message = (
                 f"{source}: {clipped} texts are longer than their place on a page. Their ends are not shown, "
-                "but the verifier and the overlap read them whole"
+                "but the verifier reads them whole"
             )
             warnings.warn(message, GwobWarning, stacklevel=2)
 
@@ -134,7 +136,7 @@ class ShopWorld(FormWorld):
                 return replace(
                     written,
                     instruction=goal.strip(),
-                    budget_cents=split_budget(goal)[1] if _BUDGET.search(goal) else written.budget_cents,
+                    budget_cents=split_webshops_budget(goal)[1] if _BUDGET.search(goal) else written.budget_cents,
                 )
         return complete_goal(goal, self.catalog, lambda: self.parser)
 

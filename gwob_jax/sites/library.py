@@ -16,8 +16,12 @@ LOOK_GRAMS = 80
 
 
 def _caption(look: Look) -> tuple[str, ...]:
-    """Text beside a control stands in for a label. A placeholder does not, since it is often just an example."""
-    return words_of(look.placeholder)[:5] + words_of(look.label or look.near)
+    """Text beside a control stands in for a label. A placeholder does not, since it is often just an example.
+
+    Of a number in an example, only the length tells anything.
+    """
+    example = ["9" * len(word) if word.isdecimal() and len(word) > 2 else word for word in words_of(look.placeholder)]
+    return tuple(example[:5]) + words_of(look.label or look.near)
 
 
 def _look_grams(look: Look) -> list[int]:

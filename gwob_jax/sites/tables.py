@@ -7,8 +7,10 @@ A fact is one test on a cell, and a signal is a set of facts that must all be tr
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntFlag
-from typing import Any
+from typing import Any, Self
 
+import jax
+import jax.numpy as jnp
 from flax import struct
 from jax import Array
 
@@ -223,6 +225,12 @@ class Tables(struct.PyTreeNode):
     plans: Plans
     num_sites: Table  # [] int32
     fingerprint: Table  # [] uint32
+
+    def without_words(self) -> Self:
+        """For an ablation. Numbers stay, and so does whether two strings are the same."""
+        strings, looks = (jax.tree.map(jnp.zeros_like, part) for part in (self.strings, self.looks))
+        looks = self.looks.replace(grams=looks.grams, signatures=looks.signatures)
+        return self.replace(strings=strings.replace(numbers=self.strings.numbers), looks=looks)
 
     def read(self, observation: Observation) -> Reading:
         texts = take(self.looks.texts, observation["look"])

@@ -1,5 +1,6 @@
 """The host's side of an env of sites: its blueprints and words, and what can be shown with them."""
 
+import abc
 import functools
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -29,57 +30,37 @@ def _look_at(family: Sites, state: State, params: Params) -> Any:
     return family.observe(state.scene, params), family.verdicts(state.scene, params).verdict, wanted
 
 
-class SiteWorld(World):
-    """`sizes` are the least. They grow to fit, but for those named in `fixed`."""
+class SeenWorld(World, abc.ABC):
+    """What can be shown of an env whose observation is a site's."""
 
-    family: Sites
+    family: Any
+    library: Library
+    _tables: Tables
 
-    def __init__(
-        self, sites: Sequence[Blueprint], sizes: Sizes, fixed: Iterable[str] = (), library: Library | None = None
-    ) -> None:
-        self.sites, self.library = sites, library or Library()
-        sizes, self._tables, self.names = compile_sites(sites, self.library, sizes, fixed)
-        super().__init__(Sites(sizes))
-        self.site = functools.lru_cache(maxsize=16)(sites.__getitem__)
+    @abc.abstractmethod
+    def see(self, state: State) -> tuple[Seen, dict[str, Verdict]]:
+        """The page, and the verdict on each requirement by its wording."""
+
+    @abc.abstractmethod
+    def _address(self, state: State) -> str: ...
 
     @property
     def host_tables(self) -> Tables:
         return self._tables
 
-    def checked_start(self, chosen: dict[str, Any]) -> dict[str, Any]:
-        if others := chosen.keys() - {"site"}:
-            raise InputError(f"a site brings its own task, so there is no {min(others)} to choose")
-        check_index("site", chosen.get("site", 0), len(self.sites))
-        return chosen
-
     def can_draw(self, state: State, params: Params | None = None) -> bool:
         return bool(state.fingerprint == self._tables.fingerprint)
 
-    def see(self, state: State) -> tuple[Seen, dict[str, Verdict]]:
-        """The page, and the verdict on each requirement by its wording."""
+    def _refuse_another_envs(self, state: State) -> None:
         if not self.can_draw(state):
             raise InputError("this state has another env's words; draw it with the env whose params started it")
-        observation, verdicts, wanted = jax.device_get(_look_at(self.family, state, Params(tables=self.tables)))
-        site, checks = self.site(int(state.site)), {}
-        for name, cell in Compiler.cells_of(site).items():
-            if verdicts[cell]:
-                value = site.wanted[name].value
-                shown = self.library.strings[wanted[cell]] if isinstance(value, str) else value
-                checks[f"{site.title(name)}: {shown if shown != '' else 'empty'}"] = Verdict(verdicts[cell])
-        return read_back(self.library, observation), checks
-
-    def options_of(self, state: State) -> dict[Look, tuple[str, ...]]:
-        """All the options of the site's selects that show theirs."""
-        site = self.site(int(state.site))
-        selects = (placed for placed in lay_out(site.body).placed if placed.node.look.options)
-        return {node.look._replace(depth=depth): site.cell(node.cell).control.options for node, _, depth, *_ in selects}  # type: ignore[union-attr]
 
     def _window(self, state: State, marked: int | None, probabilities: Any = None) -> Any:
         from gwob_jax.dom.picture import draw_window  # here, since fonts take a second to load
         from gwob_jax.sites.picture import draw_page
 
         seen, checks = self.see(state)
-        picture = draw_page(seen, self.site(int(state.site)).name)
+        picture = draw_page(seen, self._address(state))
         return draw_window(picture, state, list(checks.items()), seen.size, marked, probabilities)
 
     def pages(self, states: Sequence[State]) -> list[Any]:
@@ -101,14 +82,54 @@ class SiteWorld(World):
     def frames(self, states: Sequence[State], actions: Sequence[int], params: Params) -> list[Any]:
         return frames_of(states, actions, self._window, self._last_element, self.family.config.elements)
 
-    def export_html(self, state: State) -> str:
-        """The website of the state's task, from its beginning."""
-        if self.family.config.pools:
-            raise InputError("these tasks have real pages of their own; gwob eval --browser plays those")
-        return website(self.site(int(np.asarray(state.site)))).html()
-
     def describe(self, observation: Observation) -> str:
         return "\n".join(read_back(self.library, observation).lines())
 
     def describe_action(self, action: int, observation: Observation) -> str:
         return read_back(self.library, observation).describe_action(action)
+
+
+class SiteWorld(SeenWorld):
+    """`sizes` are the least. They grow to fit, but for those named in `fixed`."""
+
+    family: Sites
+
+    def __init__(
+        self, sites: Sequence[Blueprint], sizes: Sizes, fixed: Iterable[str] = (), library: Library | None = None
+    ) -> None:
+        self.sites, self.library = sites, library or Library()
+        sizes, self._tables, self.names = compile_sites(sites, self.library, sizes, fixed)
+        super().__init__(Sites(sizes))
+        self.site = functools.lru_cache(maxsize=16)(sites.__getitem__)
+
+    def _address(self, state: State) -> str:
+        return self.site(int(state.site)).name
+
+    def checked_start(self, chosen: dict[str, Any]) -> dict[str, Any]:
+        if others := chosen.keys() - {"site"}:
+            raise InputError(f"a site brings its own task, so there is no {min(others)} to choose")
+        check_index("site", chosen.get("site", 0), len(self.sites))
+        return chosen
+
+    def see(self, state: State) -> tuple[Seen, dict[str, Verdict]]:
+        self._refuse_another_envs(state)
+        observation, verdicts, wanted = jax.device_get(_look_at(self.family, state, Params(tables=self.tables)))
+        site, checks = self.site(int(state.site)), {}
+        for name, cell in Compiler.cells_of(site).items():
+            if verdicts[cell]:
+                value = site.wanted[name].value
+                shown = self.library.strings[wanted[cell]] if isinstance(value, str) else value
+                checks[f"{site.title(name)}: {shown if shown != '' else 'empty'}"] = Verdict(verdicts[cell])
+        return read_back(self.library, observation), checks
+
+    def options_of(self, state: State) -> dict[Look, tuple[str, ...]]:
+        """All the options of the site's selects that show theirs."""
+        site = self.site(int(state.site))
+        selects = (placed for placed in lay_out(site.body).placed if placed.node.look.options)
+        return {node.look._replace(depth=depth): site.cell(node.cell).control.options for node, _, depth, *_ in selects}  # type: ignore[union-attr]
+
+    def export_html(self, state: State) -> str:
+        """The website of the state's task, from its beginning."""
+        if self.family.config.pools:
+            raise InputError("these tasks have real pages of their own; gwob eval --browser plays those")
+        return website(self.site(int(np.asarray(state.site)))).html()

@@ -17,6 +17,8 @@ from gwob_jax.core.world import World
 from gwob_jax.core.wrapper import refuse_unused_overrides
 from gwob_jax.dom.family import PageFamily
 from gwob_jax.errors import InputError, unknown
+from gwob_jax.shop_v1.family import ReadingShop
+from gwob_jax.sites.family import Sites
 from gwob_jax.train.playing import ABLATIONS, Player, play_out
 from gwob_jax.train.policy import Policy
 from gwob_jax.train.results import Evaluation
@@ -56,8 +58,9 @@ def player_for(actor: Any, env: Any, sample: bool, ablate: str | None, memory: A
         actor, memory = actor.agent, actor.weights
     elif not callable(actor) and actor not in ("random", "expert"):
         raise unknown("actor", actor, ("random", "expert"))
-    if ablate and not (is_plain(env) and isinstance(env.family, PageFamily)):
-        raise InputError("ablations need one of the shipped envs, without a wrapper")
+    families = (PageFamily, Sites, ReadingShop) if ablate == "words" else (PageFamily,)
+    if ablate and not (is_plain(env) and isinstance(env.family, families)):
+        raise InputError("ablations need a shipped env without a wrapper; that of words is the one for sites and v1")
     return Player(actor, sample, ablate), memory, _rules_alone(env.family) if is_plain(env) else env
 
 
@@ -75,7 +78,8 @@ def evaluate(
 
     The function is `act(observation, params, key) -> action`. With `memory`, which each episode starts from, it is
     `act(observation, params, key, memory) -> (action, memory)`. A Policy is greedy unless `sample` is set.
-    `ablate="labels"` blanks the words of labels and placeholders; "rows" shows each env another's requirements.
+    `ablate="labels"` blanks the words of labels and placeholders, and "words" all words. "rows" shows each env
+    another's requirements.
     """
     params = env.default_params if params is None else params
     tasks, keys = episode_starts(env, params, episodes, seed)

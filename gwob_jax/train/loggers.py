@@ -5,7 +5,7 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from gwob_jax.errors import InputError
+from gwob_jax.errors import InputError, needs_extra
 
 _SECONDS_BETWEEN_LINES = 3
 
@@ -34,7 +34,7 @@ class TensorBoard:
         try:
             from tensorboardX import SummaryWriter
         except ImportError:
-            raise InputError("TensorBoard logs need the extra: pip install '.[tensorboard]'") from None
+            raise InputError(needs_extra("logging to TensorBoard", "tensorboard")) from None
         self._new_writer, self._folder = SummaryWriter, folder
         self._writers: dict[int, Any] = {}
 

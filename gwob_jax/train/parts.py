@@ -21,6 +21,7 @@ from gwob_jax.registry import make_env
 from gwob_jax.train.networks.interface import Agent
 from gwob_jax.train.networks.pointer import MatchingNetwork, PointerNetwork, RecurrentNetwork
 from gwob_jax.train.networks.reader import ReaderNetwork
+from gwob_jax.train.networks.shopper import ShopperNetwork
 from gwob_jax.train.networks.transformer import TransformerNetwork
 from gwob_jax.train.settings import NETWORKS, Settings
 
@@ -68,6 +69,8 @@ def agent_for(settings: Settings, network: Any = None, learns: bool = False) -> 
     dtype = jnp.bfloat16 if settings.bfloat16 else jnp.float32
     if settings.network == "reader":
         return Agent(ReaderNetwork(settings.width, word_dropout=settings.word_dropout * learns, dtype=dtype))
+    if settings.network == "shopper":
+        return Agent(ShopperNetwork(settings.width, dtype))
     return Agent(_NETWORKS[settings.network](settings.width, bool(settings.use_conceptual), settings.read_text, dtype))
 
 

@@ -16,7 +16,7 @@ from gwob_jax.train.networks.interface import Agent
 from gwob_jax.train.parts import tables_of
 from gwob_jax.train.rollout import on_level, step_all
 
-ABLATIONS = ("labels", "rows")
+ABLATIONS = ("labels", "rows", "words")
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,8 @@ class Player:
             params = params.replace(
                 tables=params.tables.replace(looks=looks.replace(labels=looks.labels.at[:, 1:3].set(0)))
             )
+        if self.ablate == "words":
+            params = params.replace(tables=params.tables.without_words())
         if isinstance(actor, str):
             return jax.vmap(env.random_action)(keys, seen), game.memory
         if isinstance(actor, Agent):

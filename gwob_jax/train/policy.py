@@ -16,7 +16,7 @@ from gwob_jax.core.env import Env
 from gwob_jax.core.state import Observation, Params
 from gwob_jax.errors import InputError
 from gwob_jax.files.paths import local_path, run_path
-from gwob_jax.ids import ENV_IDS, FORMS, MINIWOB, SITES
+from gwob_jax.ids import CHECKOUT_V1, ENV_IDS, FORMS, MINIWOB, SITE_IDS, SITES
 from gwob_jax.render.episodes import Episode, record_episode
 from gwob_jax.sites.sets import is_bundled
 from gwob_jax.train.checkpoints import Checkpoints
@@ -123,7 +123,7 @@ class Policy:
         elif env_id == FORMS:
             trained["designs"] = held_out or "heldout"
         else:
-            trained |= {"split": "test", "designs": held_out}
+            trained |= {"split": "test", "designs": designs if env_id == CHECKOUT_V1 else held_out}
         if options.get("difficulty") is not None:
             del trained["designs"]
         return make(env_id, **trained | {name: value for name, value in options.items() if value is not None})
@@ -172,6 +172,6 @@ def policy_for_sites(policy: PolicyOrName, shipped: str) -> Policy:
     """One that reads the general engine's observation. None stands for the shipped one of that name."""
     if not isinstance(policy, Policy):
         policy = _load_shipped(shipped) if policy is None else load_policy(policy)
-    if policy.settings.network != "reader" and "network" not in policy.settings.own:
+    if policy.settings.env not in SITE_IDS and "network" not in policy.settings.own:
         raise InputError(f"a policy for {policy.settings.env} cannot read a page; train one on {SITES} or {MINIWOB}")
     return policy

@@ -23,7 +23,7 @@ from gwob_jax.files.paths import run_path
 from gwob_jax.ids import FORMS
 from gwob_jax.registry import make_env
 from gwob_jax.render.plots import plot_learning_curve
-from gwob_jax.sites.world import SiteWorld
+from gwob_jax.sites.world import SeenWorld
 from gwob_jax.train.checkpoints import Checkpoints
 from gwob_jax.train.cluster import wait_for_peers
 from gwob_jax.train.devices import ShardedPPO
@@ -132,7 +132,7 @@ def _draw_pictures(policy: Policy, parts: Parts, folder: RunFolder) -> None:
     with folder.writing():
         with (folder.path / "learning_curve.png").open("wb") as file:
             plot_learning_curve(folder.read_metrics(), settings.updates, settings.env, file)
-        if isinstance(env, Env | Wrapper) and isinstance(getattr(env, "world", None), PageWorld | SiteWorld):
+        if isinstance(env, Env | Wrapper) and isinstance(getattr(env, "world", None), PageWorld | SeenWorld):
             episode = policy.rollout(env, parts.params, seed=settings.seed)
             if isinstance(episode.states[0], State) and env.world.can_draw(episode.states[0], parts.params):
                 with (folder.path / "episode.gif").open("wb") as file:

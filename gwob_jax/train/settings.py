@@ -9,23 +9,29 @@ import pydantic
 from gwob_jax import limits
 from gwob_jax.errors import InputError, brief, unknown
 from gwob_jax.files.values import as_bool, as_float, as_int, as_name, fields_of
-from gwob_jax.ids import CHECKOUT, ENV_IDS, FORMS, MINIWOB, SHOP, SHOP_GAMMA, SITE_IDS, SITES
+from gwob_jax.ids import CHECKOUT, CHECKOUT_V1, ENV_IDS, FORMS, MINIWOB, SHOP, SHOP_GAMMA, SHOP_V1, SITES
 
+_SHOPS = (SHOP, CHECKOUT, SHOP_V1, CHECKOUT_V1)
 CURRICULA = ("bank", "random", "replay")
-NETWORKS = ("pointer", "matching", "recurrent", "transformer", "reader")
+NETWORKS = ("pointer", "matching", "recurrent", "transformer", "reader", "shopper")
+WITH_MEMORY, _FOR_WORDS = ("recurrent", "shopper"), ("reader", "shopper")
 SOURCES = ("designs", "catalog", "shop")
 _CHOICES = {"env": ENV_IDS, "network": NETWORKS, "curriculum": CURRICULA, "imitation": ("none", "bc", "dagger")}
 # Reading a product's tabs pays off late, and a policy that stops exploring settles for the first result.
 _SHOPPING = {"gamma": SHOP_GAMMA, "gae_lambda": 0.93, "entropy_weight": 0.2, "row_entropy_weight": 0.01}
 _READING = {"network": "reader", "width": 48, "imitation": "dagger", "num_envs": 128, "rollout_steps": 8}
 _READING |= {"value_weight": 0.1, "max_grad_norm": 1.0, "checkpoint_every": 100_000}
+_WORDED = {"network": "shopper", "imitation": "dagger", "num_envs": 64, "gamma": SHOP_GAMMA, "gae_lambda": 0.93}
+_WORDED |= {"learning_rate": 5e-3, "entropy_weight": 0.01, "row_entropy_weight": 0.01, "max_grad_norm": 1.0}
 _TRAINING_INSTANCES = 300
 BY_ENV: dict[str, dict[str, Any]] = {
     FORMS: {"steps": 3_000_000},
     SHOP: {"steps": 8_000_000, **_SHOPPING},
-    CHECKOUT: {"steps": 16_000_000, **_SHOPPING},
+    CHECKOUT: {"steps": 8_000_000, **_SHOPPING},
     SITES: {"steps": 300_000, **_READING},
     MINIWOB: {"steps": 600_000, "word_dropout": 0.03, **_READING},
+    SHOP_V1: {"steps": 2_000_000, **_WORDED},
+    CHECKOUT_V1: {"steps": 2_000_000, **_WORDED},
 }
 
 
@@ -147,7 +153,7 @@ class Settings(pydantic.BaseModel, frozen=True):
         """For `make`: the env that the run trains on."""
         shaping = {} if self.env == FORMS else {"shaping_gamma": self.gamma}
         shaping |= {"instances": self.instances or _TRAINING_INSTANCES} if self.env == MINIWOB else {}
-        return self.given_env_options() | shaping | ({"split": "train"} if self.env in (SHOP, CHECKOUT) else {})
+        return self.given_env_options() | shaping | ({"split": "train"} if self.env in _SHOPS else {})
 
     def to_json(self) -> dict[str, Any]:
         return self.model_dump()
@@ -200,10 +206,10 @@ def make_settings(given: Mapping[str, Any]) -> Settings:
     settings = usual.model_copy(update={name: max(getattr(usual, name), least[name]) for name in least.keys() - values})
     limits.check("steps in one update", settings.steps_per_update * settings.seeds, limits.UPDATE_STEPS)
     limits.check("updates", settings.updates, 2**31 - 1)
-    if settings.rollout_steps % settings.minibatches and settings.network in set(NETWORKS) - {"recurrent"}:
+    if settings.rollout_steps % settings.minibatches and settings.network in set(NETWORKS) - set(WITH_MEMORY):
         raise InputError(f"minibatches ({settings.minibatches}) must divide rollout_steps ({settings.rollout_steps})")
     is_shipped = settings.network in NETWORKS and settings.env in ENV_IDS
-    if is_shipped and (settings.network == "reader") != (settings.env in SITE_IDS):
+    if is_shipped and (settings.network in _FOR_WORDS) != (defaults.network in _FOR_WORDS):
         raise InputError(
             f"the network {settings.network!r} cannot read {settings.env}; its default is {defaults.network!r}"
         )
@@ -222,9 +228,12 @@ def make_settings(given: Mapping[str, Any]) -> Settings:
 
 
 def new_settings(given: Mapping[str, Any]) -> Settings:
-    """For a run that starts now. A stored one that names no network has the first release's."""
+    """For a run that starts now. A stored one that lacks these settings has the first release's values."""
     values = clean_settings(given)
-    return make_settings(({"network": "matching"} if values.get("designs") == "hard" else {}) | dict(given))
+    later = {"network": "matching"} if values.get("designs") == "hard" else {}
+    # If an unfinished order forfeits all its shaping, a policy learns never to submit, and so never sees a success.
+    later |= {"terminal_potential": 0.5} if values.get("env") == CHECKOUT and "env" not in values.get("own", {}) else {}
+    return make_settings(later | dict(given))
 
 
 def resumed_settings(saved: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:

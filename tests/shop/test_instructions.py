@@ -2,8 +2,8 @@ import pytest
 from helpers import WALLET_INSTRUCTION, WALLET_SHOP
 
 from gwob_jax import InputError, InstructionParser, load_catalog
-from gwob_jax.shop.catalog.instructions import split_budget
 from gwob_jax.shop.catalog.phrases import phrase_of
+from gwob_jax.shop.language.requests import read_request
 
 
 @pytest.mark.parametrize(
@@ -18,7 +18,7 @@ from gwob_jax.shop.catalog.phrases import phrase_of
     ],
 )
 def test_budgets(text, cents):
-    assert split_budget(text)[1] == cents
+    assert read_request(text).budget == cents
 
 
 def test_the_wallet():

@@ -15,7 +15,7 @@ from gwob_jax.core.env import Env
 from gwob_jax.core.state import Observation, Outcome, Params, State
 from gwob_jax.dom.nodes import BODY_WIDTH, WINDOW_HEIGHT
 from gwob_jax.dom.world import PageWorld
-from gwob_jax.errors import InputError, RunError
+from gwob_jax.errors import InputError, RunError, needs_extra
 from gwob_jax.sites.world import SiteWorld
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
@@ -31,7 +31,7 @@ def why_no_browser() -> str | None:
     try:
         import playwright  # noqa: F401
     except ImportError:
-        return "real pages need the browser extra: pip install '.[browser]'"
+        return needs_extra("playing real pages", "browser")
     return None if chromium_path() else "no Chromium is on PATH; install it, or name it in GWOB_CHROMIUM"
 
 

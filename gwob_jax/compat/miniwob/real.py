@@ -7,7 +7,7 @@ from types import TracebackType
 from typing import Any, Self
 
 from gwob_jax.compat.browser.env import chromium_path
-from gwob_jax.errors import InputError
+from gwob_jax.errors import InputError, needs_extra
 
 ACTION_TYPES = ("NONE", "CLICK_ELEMENT", "FOCUS_ELEMENT_AND_TYPE_FIELD", "FOCUS_ELEMENT_AND_TYPE_TEXT")
 NONE, CLICK, TYPE_FIELD, TYPE_TEXT = range(4)
@@ -37,7 +37,7 @@ def why_no_miniwob() -> str | None:
     try:
         import miniwob  # noqa: F401
     except ImportError:
-        return "the real tasks need the miniwob extra: pip install '.[miniwob]'"
+        return needs_extra("playing the real tasks", "miniwob")
     has_programs = "MINIWOB_CHROMEDRIVER" in os.environ or (chromium_path() and shutil.which("chromedriver"))
     return None if has_programs else "the real tasks need Chromium and its driver (in Debian, chromium-driver) on PATH"
 

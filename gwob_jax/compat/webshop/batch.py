@@ -1,10 +1,11 @@
 """Many text sessions over one catalogue, stepped in one jitted call."""
 
+import copy
 import functools
 import inspect
 from collections.abc import Sequence
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import jax
 import jax.numpy as jnp
@@ -14,6 +15,7 @@ from jax import Array
 from gwob_jax import limits
 from gwob_jax.compat.host.calls import key_from, on_the_cpu
 from gwob_jax.compat.host.packing import Packed
+from gwob_jax.compat.webshop.pages import REACT_PAPER, REACT_RESULTS
 from gwob_jax.compat.webshop.protocol import TextProtocol
 from gwob_jax.compat.webshop.server import Server
 from gwob_jax.compat.webshop.session import Move, Session, Sight
@@ -62,6 +64,12 @@ _FOR_PROTOCOL = list(inspect.signature(TextProtocol).parameters)[2:]
 _FOR_SERVER = list(inspect.signature(Server).parameters)[1:]
 
 
+class BatchSnapshot(NamedTuple):
+    server: Server
+    sessions: tuple[Session, ...]
+    states: Packed | None
+
+
 class BatchedTextEnv:
     """`num_sessions` WebAgentTextEnvs in one. Each run of `group_size` sessions gets the same goal.
 
@@ -87,7 +95,11 @@ class BatchedTextEnv:
         own = {name: options.pop(name) for name in _FOR_PROTOCOL if name in options}
         if not isinstance(server, Server | None):
             raise InputError(f"server must be another env's `server`, got {brief(server)}")
+        if observation_mode == REACT_PAPER:
+            options["shop"] = options.get("shop") or {"results_per_page": REACT_RESULTS}
         self.server = server or Server(file_path, **options)
+        if observation_mode == REACT_PAPER and self.server.design.results_per_page != REACT_RESULTS:
+            raise InputError(f"the mode {REACT_PAPER} needs a shop with {REACT_RESULTS} results a page")
         self.protocol = TextProtocol(self.server.env_id, observation_mode, **own)
         self.sessions: list[Session] = []
         self._random = np.random.default_rng(options.get("seed", 0))
@@ -159,6 +171,36 @@ class BatchedTextEnv:
                 session.form = self.server.world.snapshot(jax.tree.map(itemgetter(i), states))
             results.append(session.advance(move, sight))
         return tuple(map(list, zip(*results, strict=True)))  # type: ignore[return-value]
+
+    def snapshot(self) -> BatchSnapshot:
+        """All sessions as they are now. It never changes, and can be restored any number of times."""
+        return BatchSnapshot(self.server, tuple(session.fork() for session in self.sessions), self._packed)
+
+    def restore(self, snapshot: BatchSnapshot) -> None:
+        """From a snapshot of this env, or of another on the same server with as many sessions."""
+        if not isinstance(snapshot, BatchSnapshot) or snapshot.server.world is not self.server.world:
+            raise InputError(f"restore takes a snapshot of an env on this env's server, got {brief(snapshot)}")
+        if len(snapshot.sessions) not in (0, self.num_sessions):
+            raise InputError(f"the snapshot has {len(snapshot.sessions)} sessions, and this env {self.num_sessions}")
+        self.sessions, self._packed = [session.fork() for session in snapshot.sessions], snapshot.states
+
+    def fork(self, seed: int | None = None) -> Self:
+        """An env that goes on from here by itself, on the same server."""
+        twin = copy.copy(self)
+        twin.restore(self.snapshot())
+        twin._random = copy.deepcopy(self._random) if seed is None else np.random.default_rng(seed)
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self.fork()
+
+    @on_the_cpu()
+    def copy_sessions(self, sources: Sequence[int]) -> None:
+        """Session i becomes a copy of session `sources[i]`, as a beam search needs."""
+        if len(sources) != len(self.sessions) or not set(sources) <= set(range(len(self.sessions))):
+            raise InputError(f"expected {len(self.sessions)} sessions' numbers, got {brief(sources)}")
+        self.sessions = [self.sessions[source].fork() for source in sources]
+        self._packed = self._packed.replace(words=np.asarray(self._packed.words)[list(sources)])
 
     def get_available_actions(self) -> list[dict[str, Any]]:
         return [session.available_actions() for session in self.sessions]

@@ -1,21 +1,27 @@
 """WebShop's WebAgentTextEnv, without Flask or Java."""
 
+import copy
 import uuid
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import gymnasium
 import jax
 import numpy as np
 
 from gwob_jax.compat.host.calls import on_the_cpu
-from gwob_jax.compat.webshop.batch import BatchedTextEnv
+from gwob_jax.compat.webshop.batch import BatchedTextEnv, BatchSnapshot
 from gwob_jax.compat.webshop.server import BASE_URL, Server
 from gwob_jax.compat.webshop.session import Session
 from gwob_jax.compat.webshop.visit import Visit
 from gwob_jax.core.state import State
-from gwob_jax.errors import InputError
+from gwob_jax.errors import InputError, brief
 
 _IMAGE_FEATURES = 512
+
+
+class SessionSnapshot(NamedTuple):
+    batch: BatchSnapshot
+    visit: Visit
 
 
 class WebAgentTextEnv(gymnasium.Env):
@@ -82,6 +88,42 @@ class WebAgentTextEnv(gymnasium.Env):
         if (move := self._batch.last_moves[0]).moves:
             self._visit.note(move)
         return self.observation if self.observation_mode == "url" else observation, reward, done, info
+
+    def snapshot(self) -> SessionSnapshot:
+        """The session as it is now. It never changes, and can be restored any number of times."""
+        batch = self._started().snapshot()
+        return SessionSnapshot(batch, self._visit.fork(self.session, batch.sessions[0]))
+
+    def restore(self, snapshot: SessionSnapshot) -> str:
+        """Go back to a snapshot of this env, or of another on the same server. It gives that page."""
+        if not isinstance(snapshot, SessionSnapshot):
+            raise InputError(f"restore takes what snapshot() gave, got {brief(snapshot)}")
+        name = self.session if self._batch.sessions else snapshot.visit.session_id
+        self._batch.restore(snapshot.batch)
+        self._visit = snapshot.visit.fork(name, self._batch.sessions[0])
+        self.server.user_sessions[name] = self._visit.record
+        return self.observation
+
+    def fork(self, seed: int | None = None) -> Self:
+        """An env that goes on from here by itself. With a `seed`, its resets draw other goals than this one's.
+
+        It shares the catalogue, and has a list of sessions of its own, which starts with this one.
+        """
+        twin = self._with_own_sessions(self._started().fork(seed), {})
+        twin._visit = self._visit.fork(self.session, twin._batch.sessions[0])
+        twin.server.user_sessions[self.session] = twin._visit.record
+        return twin
+
+    def _with_own_sessions(self, batch: BatchedTextEnv, sessions: dict[str, Any]) -> Self:
+        twin = copy.copy(self)
+        twin._batch, twin.server = batch, self.server.with_sessions(sessions)
+        batch.server = twin.server
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = self.fork() if self._batch.sessions else self._with_own_sessions(self._batch.fork(), {})
+        twin.server.user_sessions = self.server.user_sessions | twin.server.user_sessions
+        return twin
 
     def get_available_actions(self) -> dict[str, Any]:
         return self._session.available_actions()

@@ -1,7 +1,8 @@
 """Forms as text: `type[element][field]` and `click[element]`."""
 
+import copy
 import functools
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -10,10 +11,18 @@ from gwob_jax.compat.webshop.actions import parse_action
 from gwob_jax.compat.webshop.form_pages import FormPage, SitePage
 from gwob_jax.compat.webshop.pages import RENDERERS, join_lines
 from gwob_jax.compat.webshop.protocol import ENDED, out_of_steps_reward
-from gwob_jax.core.state import Outcome
-from gwob_jax.errors import InputError, unknown
+from gwob_jax.core.state import Outcome, State
+from gwob_jax.errors import InputError, brief, unknown
 from gwob_jax.ids import FORMS, SITE_IDS
 from gwob_jax.registry import make_env
+
+
+class FormSnapshot(NamedTuple):
+    env: Any
+    state: State
+    page: Any
+    replies: int
+    done: bool
 
 
 class FormTextEnv:
@@ -50,6 +59,25 @@ class FormTextEnv:
             outcome = Outcome(int(self.state.outcome))
             return f"Finished: {outcome.name.replace('_', ' ').lower() if outcome else 'out of steps'}."
         return join_lines(self._page.lines(), self.observation_mode)
+
+    def snapshot(self) -> FormSnapshot:
+        return FormSnapshot(self.env, self.state, self._page, self._replies, self._done)
+
+    def restore(self, snapshot: FormSnapshot) -> str:
+        """Go back to a snapshot of this env or of a fork of it. It gives that page."""
+        if not isinstance(snapshot, FormSnapshot) or snapshot.env is not self.env:
+            raise InputError(f"restore takes a snapshot of this env or of a fork of it, got {brief(snapshot)}")
+        _, self.state, self._page, self._replies, self._done = snapshot
+        return self.observation
+
+    def fork(self, seed: int | None = None) -> Self:
+        """An env that goes on from here by itself. With a `seed`, its resets draw other episodes than this one's."""
+        twin = copy.copy(self)
+        twin._random = copy.deepcopy(self._random) if seed is None else np.random.default_rng(seed)
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self.fork()
 
     def get_available_actions(self) -> dict[str, Any]:
         return self._page.choices()

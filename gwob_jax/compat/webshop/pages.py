@@ -12,6 +12,7 @@ from gwob_jax.shop.compiler import tab_texts
 from gwob_jax.shop.design import TABS, Screen, ShopDesign
 
 ATTRIBUTES_TAB = "Attributes"
+REACT_PAPER, REACT_RESULTS = "react_paper", 3  # the mode with the very pages of ReAct's prompts, and its results a page
 
 
 class Part(NamedTuple):
@@ -141,6 +142,18 @@ def _react(page: ShopPage) -> str:
     return text + "".join(f"\nYou have clicked {value}." for _, value in page.selected)
 
 
+def _react_paper(page: ShopPage) -> str:
+    """Only the first page has the instruction, and every line ends in a space."""
+    lines = page.header() if page.screen == Screen.SEARCH else []
+    text = "".join(f"\n{line} " for line in lines)
+    for part in _printed(page):
+        if part.role == "option":
+            text += f"[[{part.text}]]" if part.clicked else f"[{part.text}]"
+        else:
+            text += f"\n[{part.text}] " if part.role in ("button", "result") else f"\n{' '.join(part.text.split())} "
+    return text
+
+
 def _verifier(page: ShopPage) -> str:
     labels, product = page.design.labels, page.product
 
@@ -174,12 +187,15 @@ RENDERERS: dict[str, Callable[[ShopPage], str]] = {
     "text_rich": _rich,
     "html": _html,
     "react": _react,
+    REACT_PAPER: _react_paper,
     "verifier": _verifier,
 }
 
 
 def render_receipt(mode: str, product: Product, selected: Sequence[tuple[str, str]], score: float) -> str:
     """The last page. Programs read the score from the words before it, which are WebShop's."""
+    if mode == REACT_PAPER:
+        return f"Your score (min 0.0, max 1.0): {score}"
     options = json.dumps(dict(sorted(selected)), ensure_ascii=False)
     texts = ["Thank you for shopping with us!", "Purchased", "asin", product.id, "options", options]
     texts += ["Your score (min 0.0, max 1.0)", str(score)]

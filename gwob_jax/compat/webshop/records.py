@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gwob_jax.shop.catalog.goals import NO_BUDGET_DOLLARS
+from gwob_jax.shop.catalog.goals import NO_BUDGET_DOLLARS, requirements_record
 from gwob_jax.shop.catalog.products import Catalog, Goal, Product
 
 
@@ -32,14 +32,15 @@ def _categories(product: Product) -> dict[str, str]:
 
 def goal_record(goal: Goal, catalog: Catalog, weight: float = 1) -> dict[str, Any]:
     product = catalog.product(goal.product) if goal.product else Product("", "", 0)
-    named = all(group for group, _ in goal.options)
+    stated = requirements_record(goal)
     return {
         "asin": goal.product,
         "name": product.title,
         **_categories(product),
-        "query": goal.kind,
-        "attributes": list(goal.attributes),
-        "goal_options": dict(goal.options) if named else [value for _, value in goal.options],
+        "query": stated.pop("kind"),
+        "attributes": stated.pop("attributes"),
+        "goal_options": stated.pop("options"),
+        **stated,
         "price_upper": NO_BUDGET_DOLLARS if goal.budget_cents is None else goal.budget_cents / 100,
         "instruction_text": goal.instruction,
         "weight": weight,

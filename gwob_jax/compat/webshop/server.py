@@ -90,21 +90,24 @@ class Server:
         self.world = shop_world(self.config, designs, self.design, self.catalog, [], ranked=False)
         self.world.compiler.expect(self._goals)
         self._tasks: dict[Goal, Packed] = {}
-        self._rule_tables: tuple[Any, Any] = (None, None)
+        self._rule_tables: list[Any] = [None, None]  # copies of the server share it
         self.user_sessions: dict[str, dict[str, Any]] = {}
         self.assigned_instruction_text: str | None = None
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         """Only the sessions are copied; the rest never changes its meaning."""
+        return self.with_sessions(copy.deepcopy(self.user_sessions, memo))
+
+    def with_sessions(self, user_sessions: dict[str, dict[str, Any]]) -> Self:
         twin = copy.copy(self)
-        twin.user_sessions = copy.deepcopy(self.user_sessions, memo)
+        twin.user_sessions = user_sessions
         return twin
 
     @property
     def rule_tables(self) -> FormTables:
         with _GROWING:
             if (tables := self.world.tables) is not self._rule_tables[0]:
-                self._rule_tables = tables, _without_looks(tables)
+                self._rule_tables[:] = tables, _without_looks(tables)
             return self._rule_tables[1]
 
     def task_of(self, goal: Goal) -> Packed:

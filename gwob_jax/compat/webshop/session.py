@@ -1,14 +1,15 @@
 """One text session: commands to scalar actions, and states to pages."""
 
+import copy
 from collections import deque
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from jax import Array
 
 from gwob_jax.compat.webshop.actions import Command, parse_action
 from gwob_jax.compat.webshop.form_pages import form_action, form_choices
-from gwob_jax.compat.webshop.pages import ATTRIBUTES_TAB, RENDERERS, ShopPage, join_lines, render_receipt
+from gwob_jax.compat.webshop.pages import ATTRIBUTES_TAB, REACT_PAPER, RENDERERS, ShopPage, join_lines, render_receipt
 from gwob_jax.compat.webshop.protocol import ENDED, TextProtocol, out_of_steps_reward
 from gwob_jax.compat.webshop.server import Server
 from gwob_jax.core.rows import Verdict
@@ -18,7 +19,7 @@ from gwob_jax.errors import InputError, brief
 from gwob_jax.forms.text import form_lines
 from gwob_jax.shop.catalog.products import Goal
 from gwob_jax.shop.catalog.webshop_score import webshop_score
-from gwob_jax.shop.compiler import goal_rows
+from gwob_jax.shop.compiler import row_names
 from gwob_jax.shop.design import TABS, Screen
 from gwob_jax.shop.places import places_of
 
@@ -59,6 +60,7 @@ class Move(NamedTuple):
     error: str | None = None
     thought: bool = False
     lists_attributes: bool = False
+    option: str = ""  # that it selects
 
     @property
     def moves(self) -> bool:
@@ -71,12 +73,18 @@ class Session:
         self.form: Snapshot | None = None
         self.done = False
         self.score_parts: dict[str, float] = {}
-        self._rows = [f"{key}: {value}" for _, key, value, _ in goal_rows(goal)]
+        self._rows = row_names(goal)
         self._selected: dict[str, str] = {}
         self._clicked: set[int] = set()
         self._lists_attributes = False
         self._earlier_pages: deque[str] = deque(maxlen=protocol.num_prev_obs)
         self._earlier_actions: deque[str] = deque(maxlen=protocol.num_prev_actions)
+
+    def fork(self) -> Self:
+        twin = copy.copy(self)
+        for name in ("_selected", "_clicked", "_earlier_pages", "_earlier_actions"):
+            setattr(twin, name, getattr(self, name).copy())
+        return twin
 
     def look(self, sight: Sight) -> None:
         """Take in a new state, and print its page."""
@@ -140,7 +148,9 @@ class Session:
             if command.verb == "search":
                 return Move(text, results=self.server.search(command.argument))
             lists_attributes = command.argument.lower() == ATTRIBUTES_TAB.lower()
-            return Move(text, self._element_of(command), lists_attributes=lists_attributes)
+            element, places = self._element_of(command), places_of(self.server.config)
+            selects = self.page.screen == Screen.PRODUCT and places.first_option <= element < places.first_tab
+            return Move(text, element, lists_attributes=lists_attributes, option=command.argument * selects)
         except InputError as error:
             return Move(reply[:200] if isinstance(reply, str) else "", error=str(error))
 
@@ -175,7 +185,7 @@ class Session:
         self.done = bool(sight.outcome) or truncated
         score = self.score if moved else 0.0
         verdicts = {
-            row: _VERDICT_NAMES[verdict] for row, verdict in zip(self._rows[1:], sight.verdicts[1:], strict=False)
+            row: _VERDICT_NAMES[verdict] for row, verdict in zip(self._rows, sight.verdicts, strict=False) if row
         }
         if self.form:
             verdicts |= {
@@ -192,8 +202,16 @@ class Session:
             "verifier_reward": reward,
             "verdicts": verdicts,
         }
-        page = "OK." if move.thought and self.protocol.mode == "react" else self._with_history(before, move.text)
+        page = self._remark_on(move) or self._with_history(before, move.text)
         return page, score if self.protocol.reward == "webshop" else reward, self.done, info
+
+    def _remark_on(self, move: Move) -> str:
+        """What ReAct's formats give in place of a page."""
+        if move.thought and self.protocol.mode in ("react", REACT_PAPER):
+            return "OK."
+        if self.protocol.mode != REACT_PAPER:
+            return ""
+        return "Invalid action!" if move.error else f"You have clicked {move.option}." * bool(move.option)
 
     def _with_history(self, page_before: str, action: str) -> str:
         """Oldest first: each earlier page, then the action taken on it, and last the current page."""

@@ -1,8 +1,9 @@
 """What WebShop's server and browser keep of one session, for programs that read it there."""
 
+import copy
 import json
 from collections import defaultdict
-from typing import Any
+from typing import Any, Self
 
 from gwob_jax.compat.webshop.pages import ATTRIBUTES_TAB
 from gwob_jax.compat.webshop.server import BASE_URL
@@ -17,6 +18,12 @@ class Visit:
         self.session_id, self.server, self._session = name, session.server, session
         self.record: dict[str, Any] = {"goal": session.server.record_of(session.goal), "done": False}
         self._forget()
+
+    def fork(self, name: str, session: Session) -> Self:
+        twin = copy.copy(self)
+        twin.session_id, twin._session = name, session
+        twin.record = {key: copy.copy(value) for key, value in self.record.items()}
+        return twin
 
     def _forget(self) -> None:
         self.record |= dict.fromkeys(("keywords", "page", "asin"))

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gwob_jax import limits
-from gwob_jax.errors import InputError
+from gwob_jax.errors import InputError, brief
 from gwob_jax.files.values import as_cents, as_list, as_text, dollars, fields_of, warn_of_unread
 from gwob_jax.shop.catalog.products import Goal, Product
 
@@ -18,7 +18,8 @@ _ALIASES = {
     "price_upper": "budget",
 }
 # WebShop's goals also copy some keys of their product, and have a weight.
-_KEYS = (*_ALIASES.values(), "kind", "query", "attributes", "name", "category", "product_category", "weight")
+_KEYS = (*_ALIASES.values(), "kind", "query", "attributes", "name", "category", "product_category", "weight",
+         "without", "min_price", "max_price", "wordings")  # fmt: skip
 
 
 def draw_budget(cents: int, rng: random.Random) -> int | None:
@@ -55,13 +56,53 @@ def goal_from(record: Any) -> Goal:
     limits.check("characters in an instruction", len(instruction), limits.INSTRUCTION_CHARACTERS)
     options = fields.get("options", {})
     pairs = options.items() if isinstance(options, Mapping) else (("", value) for value in as_list(options, "options"))
-    budget = fields.get("budget")
-    cents = None if budget is None else as_cents(round(budget, 2) if isinstance(budget, float) else budget)
+    alternatives: list[tuple[str, str]] = []
+
+    def first_of(value: Any, what: str) -> str:
+        """In a list, any one will do."""
+        first, *others = [as_text(each, what) for each in (value if isinstance(value, list | tuple) else [value])] or [
+            ""
+        ]
+        alternatives.extend((first, other) for other in others)
+        return first
+
+    def cents(key: str) -> int | None:
+        amount = fields.get(key)
+        return None if amount is None else as_cents(round(amount, 2) if isinstance(amount, float) else amount)
+
+    budgets = {cents("budget"), None if (most := cents("max_price")) is None else most + 1}
+    wordings = fields.get("wordings", {})
+    if not isinstance(wordings, Mapping):
+        raise InputError(f"wordings must map requirements to the request's words, got {brief(wordings)}")
     return Goal(
         instruction,
-        as_text(fields.get("kind", fields.get("query", "")), "kind"),
-        tuple(as_text(value, "an attribute") for value in as_list(fields.get("attributes", []), "attributes")),
-        tuple((as_text(group, "a group").lower(), as_text(value, "an option")) for group, value in pairs),
-        None if cents == NO_BUDGET_DOLLARS * 100 else cents,
+        first_of(fields.get("kind", fields.get("query", "")), "kind"),
+        tuple(first_of(value, "an attribute") for value in as_list(fields.get("attributes", []), "attributes")),
+        tuple((as_text(group, "a group").lower(), first_of(value, "an option")) for group, value in pairs),
+        min((budget for budget in budgets if budget not in (None, NO_BUDGET_DOLLARS * 100)), default=None),  # type: ignore[type-var]
         as_text(fields.get("product", ""), "product"),
+        cents("min_price"),
+        tuple(as_text(value, "what is unwanted") for value in as_list(fields.get("without", []), "without")),
+        tuple(alternatives),
+        tuple((as_text(value, "a requirement"), as_text(words, "a wording")) for value, words in wordings.items()),
     )
+
+
+def requirements_record(goal: Goal) -> dict[str, Any]:
+    """What `goal_from` reads, but for the budget. Keys that format 1 lacks are there only if they say something."""
+
+    def stated(value: str) -> str | list[str]:
+        return choices if len(choices := goal.choices(value)) > 1 else value
+
+    options = [(group, stated(value)) for group, value in goal.options]
+    is_named = all(group for group, _ in options) and len(dict(options)) == len(options)
+    later = {
+        "without": list(goal.unwanted),
+        "min_price": None if goal.floor_cents is None else dollars(goal.floor_cents),
+        "wordings": dict(goal.wordings),
+    }
+    return {
+        "kind": stated(goal.kind),
+        "attributes": list(map(stated, goal.attributes)),
+        "options": dict(options) if is_named else [value for _, value in options],
+    } | {key: value for key, value in later.items() if value}

@@ -1,41 +1,20 @@
 """Instructions to requirements, in the catalogue's own words."""
 
-import re
-from collections.abc import Sequence
+import functools
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gwob_jax import limits
 from gwob_jax.errors import InputError, brief
-from gwob_jax.files.values import as_cents, as_text
-from gwob_jax.shop.catalog.phrases import Lexicon, Phrase, phrase_of, words_of
+from gwob_jax.files.values import as_text
+from gwob_jax.shop.catalog.phrases import Lexicon, Phrase, contains, phrase_of, words_of
 from gwob_jax.shop.catalog.products import Goal, Product
+from gwob_jax.shop.language.listings import claims_of, names, plain_values
+from gwob_jax.shop.language.requests import Sort, Wish, read_request
+from gwob_jax.shop.language.words import COLOURS, FILLER, MATERIALS, is_colour, is_size, other_forms
 
-COLOURS = """
-    beige black blue brown gold gray green navy orange pink purple red silver tan teal white yellow
-""".split()
-MATERIALS = """
-    bamboo canvas ceramic copper cork cotton denim enamel felt fleece glass hemp jute leather linen mesh neoprene
-    nylon plastic polyester satin silk steel suede velvet wool
-""".split()
-FILLER = frozenset(
-    words_of(
-        "a also am an and any are be buy but can color find flavor for get has have hello i in is it like looking "
-        "m me my need of on one or order pair please should show size some that the them to want which with would"
-    )
-)
-
-_AMOUNT = r"\d{1,3}(?:[,.]\d{3})+(?:[.,]\d\d?)?|\d+(?:[.,]\d+)?"
-_BUDGET = re.compile(
-    r"(?P<lead>(?:\b(?:and|with|at|a|the|its|is|that)\s){0,3}\b(?:priced?|cost(?:s|ing)?|budget):?\s(?:is\s|of\s)?)?"
-    r"(?:\b(?:(?:lower|less|cheaper)\sthan|under|below)|<)\s?(?P<sign>[$€£]\s?)?"
-    rf"(?P<amount>{_AMOUNT})(?![.,]?\d)(?P<unit>\s?(?:dollars?\b|usd\b|bucks\b|euros?\b|[$€£]))?",
-    re.IGNORECASE,
-)
-_MEASURE = re.compile(
-    r"\s?(?:%|\"|(?:oz|ounces?|lbs?|pounds?|kg|g|grams?|ml|l|cm|mm|inch(?:es)?|ft|feet|calories|years?)\b)",
-    re.I,
-)
-_OPTION_LEAD = re.compile(r"(?:\bwith\s|,\sand\s|,\s|\band\s)((?:(?!with\b|and\b)[^\s:,]{1,30}\s?){1,4}):\s", re.I)
+Span = tuple[int, int, int]  # start, end, phrase
 
 
 class ParsedInstruction(NamedTuple):
@@ -43,33 +22,23 @@ class ParsedInstruction(NamedTuple):
     unplaced: tuple[str, ...]  # words that became no requirement, in their standard spelling
 
 
-def split_budget(text: str) -> tuple[str, int | None]:
-    """The instruction without its budget, and the budget in cents. 'under 5 lbs' is no budget."""
-    limits.check("characters in an instruction", len(text), limits.INSTRUCTION_CHARACTERS)
-    text = " ".join(text.split())
-    found = [
-        (bool(match["lead"] or match["sign"] or match["unit"]), match.start(), match)
-        for match in _BUDGET.finditer(text)
-        if match["sign"] or match["unit"] or not _MEASURE.match(text, match.end())
-    ]
-    if not found:
-        return text, None
-    match = max(found, key=lambda candidate: candidate[:2])[2]
-    before, after = text[: match.start()].rstrip(" ,"), text[match.end() :].strip(" ,.")
-    cents = as_cents(match["amount"], mark="." if "," in match["amount"] else None)
-    return (f"{before}; {after}" if after else before), cents
+def is_a(product: Product, kind: Phrase) -> bool:
+    """A product that declares its kind is not made another by what its description mentions."""
+    if product.kind and (phrase_of(product.kind) == kind or names(product.kind, kind)):
+        return True
+    is_in_title = contains(words_of(product.title), kind)
+    texts = (product.title,) if product.kind or is_in_title else product.judged_texts
+    return kind in map(phrase_of, product.labels) or any(names(text, kind) for text in texts)
 
 
-def split_options(text: str) -> tuple[str, list[tuple[str, str]]]:
-    """The text before any 'with color: navy, and size: small', and those (group, value) pairs."""
-    leads = list(_OPTION_LEAD.finditer(text))
-    if not leads:
-        return text, []
-    ends = [lead.start() for lead in leads[1:]] + [len(text)]
-    pairs = [(lead[1].strip().lower(), text[lead.end() : end]) for lead, end in zip(leads, ends, strict=True)]
-    last, _, after = pairs[-1][1].partition("; ")
-    pairs[-1] = (pairs[-1][0], last)
-    return f"{text[: leads[0].start()]} {after}".strip(), [(g, v.strip(" ,")) for g, v in pairs if v.strip(" ,")]
+@dataclass
+class _Draft:
+    kind: str = ""
+    attributes: list[str] = field(default_factory=list)
+    options: list[tuple[str, str]] = field(default_factory=list)
+    unwanted: list[str] = field(default_factory=list)
+    alternatives: list[tuple[str, str]] = field(default_factory=list)
+    unplaced: list[str] = field(default_factory=list)
 
 
 class InstructionParser:
@@ -78,63 +47,145 @@ class InstructionParser:
     def __init__(self, products: Sequence[Product]) -> None:
         self._lexicon = Lexicon()
         self._products = products
+        values = [value for product in products for _, value in product.buttons()]
+        plain = [value for product in products for value in plain_values([value for _, value in product.buttons()])]
         self._kinds = self._named([product.kind for product in products])
         self._attributes = self._named([*MATERIALS, *(label for product in products for label in product.labels)])
-        self._options = self._named([*COLOURS, *(value for product in products for _, value in product.buttons())])
+        self._options = self._named([*COLOURS, *values, *plain])
 
     def _named(self, texts: list[str]) -> dict[int, str]:
         named = {self._lexicon.add(text): text for text in reversed(dict.fromkeys(texts))}
         return {id: text for id, text in named.items() if not FILLER.issuperset(phrase_of(text))}
 
+    @functools.cached_property
+    def _by_word(self) -> dict[str, list[Product]]:
+        index = defaultdict(list)
+        for product in self._products:
+            for word in set(words_of(" ".join((product.kind, *product.judged_texts)))):
+                index[word].append(product)
+        return index
+
+    def _with_words(self, phrase: Phrase) -> list[Product]:
+        return min((self._by_word.get(word, []) for word in phrase if word not in ("free", "no")), key=len, default=[])
+
+    def _is_printed(self, text: str) -> bool:
+        phrase = phrase_of(text)
+        texts = (text for product in self._with_words(phrase) for text in product.judged_texts)
+        return any(claims_of(text).states(phrase) for text in texts)
+
+    def _id(self, text: str) -> int:
+        return self._lexicon.ids.get(phrase_of(text), 0)
+
     def parse(self, instruction: str) -> ParsedInstruction:
         instruction = as_text(instruction, "an instruction")
-        text, budget = split_budget(instruction)
-        text, options = split_options(text)
-        words = words_of(text)
-        spans = self._best_cover(words)
-        kinds = [span for span in spans if span[2] in self._kinds]
-        kind_span = max(kinds, key=lambda s: (s[2] not in self._attributes, s[1] - s[0]), default=None)
-        kind = self._kinds[kind_span[2]] if kind_span else ""
-        attributes, placed = [], set[int]()
-        for span in spans:
-            start, end, id = span
-            if span == kind_span:
-                pass
-            elif id in self._attributes and not (id in self._options and words[start] in COLOURS and end == start + 1):
-                attributes.append(self._attributes[id])
-            elif id in self._options:
-                options.append(("", self._options[id]))
-            else:
-                continue
-            placed.update(range(start, end))
-        unplaced = [word for i, word in enumerate(words) if i not in placed and word not in FILLER]
-        if not kind and (kind := self._title_word(unplaced)):
-            unplaced.remove(kind)
-        if not (kind or attributes or options or budget is not None):
+        request, draft = read_request(instruction), _Draft()
+        kind = next((wish for wish in request.wishes if wish.sort == Sort.KIND), None)
+        is_known = bool(kind and self._place_kind(kind, words_of(instruction), draft))
+        for wish in self._with_runs_joined(request.wishes, phrase_of(draft.kind)):
+            self._place(wish, draft)
+        has_price = request.budget is not None or request.floor is not None
+        if not (is_known or draft.attributes or draft.options or draft.unwanted or has_price):
             raise InputError(f"the instruction {brief(instruction)} asks for nothing that the catalogue knows")
-        goal = Goal(instruction, kind, tuple(dict.fromkeys(attributes)), tuple(dict.fromkeys(options)), budget)
-        return ParsedInstruction(goal, tuple(unplaced))
+        goal = Goal(
+            instruction, draft.kind, tuple(dict.fromkeys(draft.attributes)), tuple(dict.fromkeys(draft.options)),
+            request.budget, "", request.floor, tuple(dict.fromkeys(draft.unwanted)), tuple(draft.alternatives),
+        )  # fmt: skip
+        unplaced = [*draft.unplaced, *words_of(request.chatter)]
+        return ParsedInstruction(goal, tuple(word for word in unplaced if word not in FILLER))
 
-    def _best_cover(self, words: Phrase) -> list[tuple[int, int, int]]:
+    def _place_kind(self, wish: Wish, words: Phrase, draft: _Draft) -> bool:
+        """The longest of the catalogue's kinds that has the noun, or else the noun. Whether any product is one."""
+        kinds = []
+        for choice, noun in zip(wish.choices, wish.phrases, strict=True):
+            spans = [span for span in self._lexicon.spans(words) if span[2] in self._kinds]
+            spans = [span for span in spans if contains(words[span[0] : span[1]], noun)]
+            # 'Guitar strap' has the noun 'guitar' too, so a kind must end with it unless it is a list of nouns.
+            spans = [span for span in spans if names(self._kinds[span[2]], noun)]
+            longest = max(spans, key=lambda span: span[1] - span[0], default=None)
+            kinds.append(self._kinds[longest[2]] if longest else choice.lower())
+        draft.kind, draft.alternatives = kinds[0], [(kinds[0], other) for other in kinds[1:]]
+        is_known = any(is_a(product, kind) for kind in map(phrase_of, kinds) for product in self._with_words(kind))
+        draft.unplaced += [] if is_known else phrase_of(kinds[0])
+        return is_known
+
+    def _with_runs_joined(self, wishes: Sequence[Wish], kind: Phrase) -> Iterator[Wish]:
+        """Words that stood together are looked up together, since they may be one of the catalogue's phrases."""
+        runs: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        wishes = [w for w in wishes if w.sort not in (Sort.WORD, Sort.PHRASE) or not contains(kind, w.phrases[0])]
+        for wish in wishes:
+            runs[wish.run] += [wish.text] * (wish.sort == Sort.WORD)
+        for wish in wishes:
+            if wish.sort == Sort.WORD and wish.run:
+                if words := runs.pop(wish.run, None):
+                    yield Wish(Sort.WORD, (" ".join(words),), run=tuple(words))
+            elif wish.sort != Sort.KIND:
+                yield wish
+
+    def _is_an_option(self, text: str) -> bool:
+        id, phrase = self._id(text), phrase_of(text)
+        return is_colour(phrase) or (id not in self._attributes and (id in self._options or is_size(phrase)))
+
+    def _spelt(self, text: str) -> str:
+        id = self._id(text)
+        return self._attributes.get(id) or self._options.get(id) or text.lower()
+
+    def _place(self, wish: Wish, draft: _Draft) -> None:
+        if wish.sort == Sort.UNWANTED:
+            forms = [form for form in other_forms(wish.text) if self._is_printed(form)]
+            draft.unwanted += map(self._spelt, [wish.text, *forms])
+            return
+        if len(wish.choices) == 1 and wish.sort != Sort.OPTION:
+            self._place_words(wish, draft)
+            return
+        # As in 'woody scent', a button may repeat its group's name.
+        whole = f"{wish.text} {wish.group}"
+        first = whole if self._id(whole) in self._options and not self._id(wish.text) else wish.text
+        if wish.sort == Sort.OPTION and len(wish.choices) == 1:
+            draft.options.append((wish.group, first))
+            return
+        first, *others = map(self._spelt, wish.choices)
+        draft.alternatives += [(first, other) for other in others]
+        if wish.sort == Sort.OPTION or any(map(self._is_an_option, wish.choices)):
+            draft.options.append((wish.group, first))
+        else:
+            draft.attributes.append(first)
+
+    def _place_words(self, wish: Wish, draft: _Draft) -> None:
+        """First the catalogue's own phrases, and then whatever else some product's pages print."""
+        claims, placed = claims_of(wish.text), set[str]()
+        for start, end, id in self._best_cover(claims.words):
+            if claims.affirms(start, end):
+                placed.update(claims.words[start:end])
+                text = self._attributes.get(id) or self._options[id]
+                if self._is_an_option(text):
+                    draft.options.append(("", self._options.get(id, text)))
+                else:
+                    draft.attributes.append(text)
+        for unit in wish.run or wish.choices:
+            words = phrase_of(unit)
+            if placed.issuperset(words):
+                continue
+            if placed.isdisjoint(words) and self._is_an_option(unit):
+                draft.options.append(("", unit.lower()))
+            elif self._is_printed(unit):
+                draft.attributes.append(unit.lower())
+            elif words[-1] == "free" and len(words) > 1 and self._is_printed(refused := " ".join(words[:-1])):
+                draft.unwanted.append(refused)
+            else:
+                draft.unplaced += [word for word in words if word not in placed]
+
+    def _best_cover(self, words: Phrase) -> list[Span]:
         """The phrases that cover the most words without overlapping; among equals, the fewest."""
-        ending: dict[int, list[tuple[int, int, int]]] = {}
+        ending: dict[int, list[Span]] = {}
         for span in self._lexicon.spans(words):
-            if span[2] in self._kinds or span[2] in self._attributes or span[2] in self._options:
+            if span[2] in self._attributes or span[2] in self._options:
                 ending.setdefault(span[1], []).append(span)
-        best: list[tuple[float, list[tuple[int, int, int]]]] = [(0, [])]
+        best: list[tuple[float, list[Span]]] = [(0, [])]
         for end in range(1, len(words) + 1):
             choices = [best[-1]]
             for span in ending.get(end, ()):
                 score, chosen = best[span[0]]
-                cost = 0.1 if span[2] in self._kinds or span[2] in self._attributes else 0.3
+                cost = 0.1 if span[2] in self._attributes else 0.3
                 choices.append((score + end - span[0] - cost, [*chosen, span]))
             best.append(max(choices, key=lambda choice: choice[0]))
         return best[-1][1]
-
-    def _title_word(self, words: list[str]) -> str:
-        """Where no kind is named, the word that the most titles have stands for it."""
-        counts = dict.fromkeys((word for word in reversed(words) if word.isalpha()), 0)
-        for product in self._products if counts else ():
-            for word in counts.keys() & words_of(product.title):
-                counts[word] += 1
-        return max(counts, key=counts.__getitem__) if any(counts.values()) else ""

@@ -124,6 +124,3 @@ class Lexicon:
                 if run in self.ids:
                     yield start, end, self.ids[run]
                 end += 1
-
-    def found_in(self, text: str) -> set[int]:
-        return {id for _, _, id in self.spans(words_of(text))}

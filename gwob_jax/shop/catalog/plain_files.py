@@ -14,9 +14,10 @@ from gwob_jax.files.cells import is_nothing, items_of, literal
 from gwob_jax.files.tables import Header, Record, Sheet
 from gwob_jax.files.values import as_cents, as_float, as_text, decimal_mark, dollars, fields_of, warn_of_unread
 from gwob_jax.shop.catalog.exports import export_of, exported_records, first_filled
+from gwob_jax.shop.catalog.goals import requirements_record
 from gwob_jax.shop.catalog.products import Catalog, Goal, Product, option_values
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # it adds floors, negations, alternatives and wordings to goals
 
 _ALIASES = {"name": "title", "product_name": "title", "sku": "id", "asin": "id", "labels": "attributes"}
 _OPTION_COLUMN = re.compile(r"options?[:._]+(.+)")
@@ -158,7 +159,8 @@ def catalog_file_text(catalog: Catalog) -> str:
         return ",\n".join(json.dumps(record, ensure_ascii=False, separators=(",", ":")) for record in filled)
 
     products, goals = lines(map(_product_record, catalog.products)), lines(map(_goal_record, catalog.goals))
-    return f'{{"version":{FORMAT_VERSION},\n"products":[\n{products}\n],\n"goals":[\n{goals}\n]}}\n'
+    version = 1 if all(goal.is_plain for goal in catalog.goals) else FORMAT_VERSION
+    return f'{{"version":{version},\n"products":[\n{products}\n],\n"goals":[\n{goals}\n]}}\n'
 
 
 def _product_record(product: Product) -> dict[str, Any]:
@@ -167,12 +169,9 @@ def _product_record(product: Product) -> dict[str, Any]:
 
 
 def _goal_record(goal: Goal) -> dict[str, Any]:
-    named = all(group for group, _ in goal.options)
     return {
         "product": goal.product,
         "instruction": goal.instruction,
-        "kind": goal.kind,
-        "attributes": goal.attributes,
-        "options": dict(goal.options) if named else [value for _, value in goal.options],
+        **requirements_record(goal),
         "budget": None if goal.budget_cents is None else dollars(goal.budget_cents),
     }

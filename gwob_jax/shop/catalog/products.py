@@ -38,6 +38,11 @@ class Product:
         """As the file says, or else by the id, so that the split never moves."""
         return self.split == "test" if self.split else zlib.crc32(self.id.encode()) % _HELD_OUT_ONE_IN == 0
 
+    @property
+    def judged_texts(self) -> tuple[str, ...]:
+        """Those that the verifier reads. Reviews are not the seller's word."""
+        return self.title, self.description, *self.features
+
     def buttons(self) -> list[tuple[str, str]]:
         """(group, value) of each option button, in page order."""
         return [(group, value) for group, values in self.options.items() for value in values]
@@ -51,8 +56,23 @@ class Goal:
     kind: str = ""
     attributes: tuple[str, ...] = ()
     options: tuple[tuple[str, str], ...] = ()
-    budget_cents: int | None = None
+    budget_cents: int | None = None  # the price must be below it
     product: str = ""  # the id of the product that it was written for, if any
+    floor_cents: int | None = None  # and at least this
+    unwanted: tuple[str, ...] = ()
+    alternatives: tuple[tuple[str, str], ...] = ()  # the kind, an attribute or an option, and what does as well
+    wordings: tuple[tuple[str, str], ...] = ()  # a requirement, and the request's words for it where they differ
+
+    def choices(self, value: str) -> list[str]:
+        return [value, *(other for first, other in self.alternatives if first == value)]
+
+    def said(self, value: str) -> str:
+        return next((words for first, words in self.wordings if first == value), value)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether format 1 of a catalogue can state it."""
+        return self.floor_cents is None and not (self.unwanted or self.alternatives or self.wordings)
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,7 @@ from gwob_jax.files.documents import parse_json
 from gwob_jax.files.tables import parse_csv, parse_feed, parse_workbook
 from gwob_jax.files.text import read_bytes, read_text, suffix_of
 from gwob_jax.files.values import as_cents, as_float, as_list, check_version, fields_of, warn_of_unread
-from gwob_jax.shop.catalog import plain_files, webshop_files
+from gwob_jax.shop.catalog import plain_files, webshop_files, worded
 from gwob_jax.shop.catalog.goals import goal_for, goal_from
 from gwob_jax.shop.catalog.instructions import InstructionParser
 from gwob_jax.shop.catalog.products import Catalog, Goal, Product
@@ -31,12 +31,14 @@ def load_catalog(
     encoding: str | None = None,
     attr_path: str | os.PathLike[str] | None = None,
 ) -> Catalog:
-    """A catalogue from a path, a list of products or a whole document; the bundled one by default.
+    """A catalogue from a path, a list of products or a whole document; Shop-v0's by default, or Shop-v1's as "worded".
 
     `seed` fixes whatever is drawn: a price within a range, budgets, and the goals of a file that has none.
     `prices` pins prices, in dollars by id. `num_products` keeps only the first so many.
     `encoding` is that of a text file that is not Unicode. `attr_path` is WebShop's file of labels.
     """
+    if isinstance(source, str) and source == worded.NAME and not os.path.exists(source):
+        source = worded.worded_catalog(seed)
     if isinstance(source, Catalog) and not (prices or num_products):
         return source
     if source is None and not (prices or num_products or human_goals or attr_path):
@@ -138,7 +140,7 @@ def complete_goal(record: Any, catalog: Catalog, parser: Callable[[], Instructio
     )
     product = catalog.product(goal.product) if goal.product else None
     lists_requirements = not isinstance(record, str) and (
-        goal.kind or goal.attributes or goal.options or (product and goal.budget_cents is not None)
+        goal.kind or goal.attributes or goal.options or goal.unwanted or (product and goal.budget_cents is not None)
     )
     if lists_requirements:
         return replace(goal, kind=goal.kind or product.kind, product=product.id) if product else goal
@@ -146,7 +148,8 @@ def complete_goal(record: Any, catalog: Catalog, parser: Callable[[], Instructio
     if unplaced:
         warn(f"in {brief(goal.instruction)}, these words became no requirement: {', '.join(unplaced)}")
     budget = parsed.budget_cents if goal.budget_cents is None else goal.budget_cents
-    return replace(parsed, budget_cents=budget, product=product.id if product else "")
+    floor = parsed.floor_cents if goal.floor_cents is None else goal.floor_cents
+    return replace(parsed, budget_cents=budget, floor_cents=floor, product=product.id if product else "")
 
 
 def _written_goals(records: Sequence[Any], catalog: Catalog) -> list[Goal]:

@@ -36,7 +36,7 @@ def _title_words(title: str) -> list[str]:
 
 def _type_score(goal: Goal, own: Product | None, bought: Product) -> float:
     if own is None:  # an instruction written for no product has only its kind to go by
-        return float(not goal.kind or _matches(goal.kind, (bought.kind, bought.title)))
+        return float(not goal.kind or any(_matches(k, (bought.kind, bought.title)) for k in goal.choices(goal.kind)))
     wanted = _title_words(own.title)
     share = len(set(wanted) & set(_title_words(bought.title))) / len(wanted) if wanted else 0.2
     if share < 0.1:
@@ -51,12 +51,18 @@ def webshop_score(
     """From 0 to 1, and its parts under WebShop's names: each share that is met, and its weight."""
     texts = [text.lower() for text in (bought.title, " ".join(bought.features), bought.description)]
     attributes = sum(
-        _matches(attribute, bought.labels) or any(attribute.lower() in text for text in texts)
+        any(
+            _matches(each, bought.labels) or any(each.lower() in text for text in texts)
+            for each in goal.choices(attribute)
+        )
         for attribute in goal.attributes
     )
     chosen = [_plain_colour(value.lower()) for value in selected]
     options = sum(
-        _matches(repr((group, value)) if group else _plain_colour(value.lower()), chosen)
+        any(
+            _matches(repr((group, each)) if group else _plain_colour(each.lower()), chosen)
+            for each in goal.choices(value)
+        )
         for group, value in goal.options
     )
     price = goal.budget_cents is None or bought.cents <= goal.budget_cents

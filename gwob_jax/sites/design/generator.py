@@ -112,6 +112,8 @@ class _SiteWriter(FormWriter):
         parts = [self.wizard(parts, ending)] if "wizard" in widgets else parts + ending
         top = [{"type": "heading", "label": self.translated(self.purpose, "headings")}] * (rng.random() < 0.7)
         if self.style.wild:  # as the HTML reader gives it
+            if rng.random() < 0.25:  # what follows a button or a link is still part of the form
+                parts.insert(rng.randrange(len(parts)), rng.choice([self.button("openers", "nothing"), *self.links(2)]))
             return [{"type": "group", "content": [*top, *parts]}]
         top += [{"type": "paragraph", "label": self.phrase("notes")}] * (rng.random() < 0.3)
         if "menu" in widgets and not holds_submit:

@@ -10,7 +10,7 @@ import random
 from collections.abc import Iterator
 from pathlib import Path
 
-from gwob_jax.errors import InputError
+from gwob_jax.errors import InputError, needs_extra
 from gwob_jax.sites.design.parts import Site
 from gwob_jax.sites.html.document import parse
 from gwob_jax.sites.html.page import Page, read_page
@@ -46,7 +46,7 @@ _TEST_PAGES = """
 def _data_folder() -> Path:
     spec = importlib.util.find_spec("formasaurus")
     if spec is None or spec.origin is None:
-        raise InputError("Formasaurus's pages need the formasaurus extra: pip install '.[formasaurus]'")
+        raise InputError(needs_extra("this set", "formasaurus"))
     return Path(spec.origin).parent / "data"
 
 

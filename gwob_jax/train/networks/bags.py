@@ -13,7 +13,7 @@ from jax import Array
 from gwob_jax.core.arrays import running_sum, take
 from gwob_jax.core.chance import scramble
 
-_LEAST_CHUNK = 4096
+_LEAST_CHUNK, _GARBLED_ONE_IN = 4096, 2
 
 
 class _Bags(NamedTuple):
@@ -25,7 +25,7 @@ class _Bags(NamedTuple):
 
 def _added(dropout: float, bags: _Bags, source: Array, rows: int, to_bags: bool) -> Array:
     """For each gram of each bag, a row of `source` is added to a row of the result."""
-    chunk = max(_LEAST_CHUNK, len(bags.ends) // 4)
+    chunk, buckets = max(_LEAST_CHUNK, len(bags.ends) // 4), len(source) if to_bags else rows
 
     def add(number: Array, total: Array) -> Array:
         places = number * chunk + jnp.arange(chunk, dtype=jnp.int32)
@@ -35,7 +35,11 @@ def _added(dropout: float, bags: _Bags, source: Array, rows: int, to_bags: bool)
         if dropout:
             # Each bag has its own rate, up to twice the mean: a word's grams repeat it, and so hide it only in bulk.
             salt = scramble(take(bags.salt, bag))
-            is_there &= scramble(salt + gram.astype(jnp.uint32)).astype(jnp.float32) >= 2 * dropout * salt
+            draw = scramble(salt + gram.astype(jnp.uint32))
+            is_kept = draw.astype(jnp.float32) >= 2 * dropout * salt
+            # Some turn into others, as the grams of a new word land on buckets that mean something else.
+            gram = jnp.where(is_kept, gram, (scramble(draw) % buckets).astype(jnp.int32))
+            is_there &= is_kept | (draw % _GARBLED_ONE_IN == 0)
         to, origin = (bag, gram) if to_bags else (gram, bag)
         return total.at[jnp.where(is_there, to, rows)].add(
             take(source, origin), mode="drop", wrap_negative_indices=False

@@ -49,8 +49,8 @@ def _count(signature: Array) -> Array:
     return jnp.bitwise_count(signature).astype(jnp.int32).sum(axis=-1).astype(jnp.float32)
 
 
-def _likeness(element: Array, row: Array) -> Array:
-    """[k, b, n, R] from signatures: the share of the row's runs of letters that the element has, beyond chance."""
+def likeness(element: Array, row: Array) -> Array:
+    """[..., n, R] from signatures: the share of the row's runs of letters that the element has, beyond chance."""
     shared = sum(jnp.bitwise_count(element[..., :, None, i] & row[..., None, :, i]) for i in range(row.shape[-1]))
     chance = _count(element)[..., :, None] / (32 * row.shape[-1] + 1)
     return jnp.maximum(shared / jnp.maximum(_count(row), 1)[..., None, :] - chance, 0) / (1 - chance)
@@ -74,9 +74,9 @@ def _pairs(seen: Observation, tables: Tables, said: Array, text: Strings, number
     ]
     word = sum(test.astype(jnp.uint32) << i for i, test in enumerate(tests))
     bits = word[None] >> jnp.arange(len(tests), dtype=jnp.uint32)[:, None, None, None] & 1  # type: ignore[index]
-    likeness = _likeness(jnp.stack([spelt, heading, spelt]), jnp.stack([key.signature, key.signature, value.signature]))
+    alike = likeness(jnp.stack([spelt, heading, spelt]), jnp.stack([key.signature, key.signature, value.signature]))
     is_pair = seen["element_mask"][None, :, :, None] & seen["row_mask"][None, :, None, :]
-    return jnp.where(is_pair, jnp.concatenate([bits.astype(jnp.float32), likeness]), 0)
+    return jnp.where(is_pair, jnp.concatenate([bits.astype(jnp.float32), alike]), 0)
 
 
 def site_features(seen: Observation, tables: Tables) -> SiteFeatures:

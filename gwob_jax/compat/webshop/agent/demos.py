@@ -16,6 +16,7 @@ def demonstrations(
     observation_mode: str = "text_rich",
     strict: bool = False,
     max_steps: int = 30,
+    varied: bool = False,
     **options: Any,
 ) -> Iterator[dict[str, Any]]:
     """One record for each of the shop's first `episodes` goals, or for all. `options` are WebAgentTextEnv's."""
@@ -25,9 +26,12 @@ def demonstrations(
     total = env.server.num_goals if episodes is None else episodes
     if not 1 <= total <= env.server.num_goals:
         raise InputError(f"asked for {total} episodes, but the shop has {env.server.num_goals} goals")
+    seed = options.get("seed", 0)
     for start in range(0, total, env.num_sessions):
         pages, _ = env.reset([min(start + i, total - 1) for i in range(env.num_sessions)])
-        agents = [VerifierAgent(strict, max_steps) for _ in pages]
+        agents = [
+            VerifierAgent(strict, max_steps, (seed << 32) + start + i if varied else None) for i in range(len(pages))
+        ]
         records = [{"version": FORMAT_VERSION, "instruction": text, "messages": []} for text in env.instruction_texts]
         dones = [False] * len(pages)
         for _ in range(max_steps):

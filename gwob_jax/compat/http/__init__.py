@@ -1,0 +1,1 @@
+"""Text sessions over HTTP."""

@@ -1,0 +1,1 @@
+"""English as shoppers and listings use it. Nothing here knows a catalogue."""

@@ -1,0 +1,62 @@
+"""Checkout-v1: Shop-v1, where Buy Now leads to a site of the general engine."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import jax
+import jax.numpy as jnp
+from flax import struct
+from jax import Array
+
+from gwob_jax.core.arrays import select
+from gwob_jax.core.family import Events
+from gwob_jax.core.rows import RowKind, Rows
+from gwob_jax.core.state import Observation, Params
+from gwob_jax.shop.design import Screen
+from gwob_jax.shop.tables import ShopScene
+from gwob_jax.shop_v1.family import ReadingShop
+from gwob_jax.sites.family import Sites
+from gwob_jax.sites.rules import Scene
+
+
+class OrderScene(struct.PyTreeNode):
+    shop: ShopScene
+    form: Scene
+
+    @property
+    def in_form(self) -> Array:
+        return self.shop.screen == Screen.FORM
+
+
+@dataclass(frozen=True)
+class ReadingCheckout(ReadingShop):
+    """In the shop the rows are the request, and in the form the profile. The verdicts have the product's first."""
+
+    after_buying: Screen = Screen.FORM
+    kinds: ClassVar[tuple[RowKind, ...]] = (*ReadingShop.kinds, RowKind.FIELD)
+
+    @property
+    def sites(self) -> Sites:
+        return Sites(self.config)
+
+    def start(self, key: Array, params: Params, goal: Any = None, site: Any = None) -> OrderScene:  # type: ignore[override]
+        return OrderScene(super().start(key, params, goal), self.sites.start(key, params.replace(task=None), site))
+
+    def act(self, key: Array, scene: OrderScene, action: Array, params: Params) -> tuple[OrderScene, Events]:  # type: ignore[override]
+        shop, on_shop = super().act(key, scene.shop, jnp.where(scene.in_form, -1, action), params)
+        form, on_form = self.sites.act(key, scene.form, jnp.where(scene.in_form, action, -1), params)
+        return OrderScene(shop, form), on_form._replace(changed=jnp.logical_or(on_form.changed, on_shop.changed))
+
+    def prepare(self, scene: OrderScene, params: Params) -> OrderScene:
+        return scene.replace(form=self.sites.prepare(scene.form, params))
+
+    def verdicts(self, scene: OrderScene, params: Params) -> Rows:  # type: ignore[override]
+        fields = self.sites.verdicts(scene.form, params)
+        fields = fields._replace(credited=fields.credited & scene.in_form)
+        return jax.tree.map(lambda *parts: jnp.concatenate(parts), super().verdicts(scene.shop, params), fields)
+
+    def observe(self, scene: OrderScene, params: Params) -> Observation:  # type: ignore[override]
+        return select(scene.in_form, self.sites.observe(scene.form, params), super().observe(scene.shop, params))
+
+    def expert(self, scene: OrderScene, params: Params) -> Array:  # type: ignore[override]
+        return jnp.where(scene.in_form, self.sites.expert(scene.form, params), super().expert(scene.shop, params))
