@@ -62,6 +62,11 @@ CASES = {
 }
 
 
+def unpack_release(folder: Path) -> None:
+    archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, check=True, capture_output=True).stdout
+    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+
+
 def start_worker(source: Path) -> subprocess.Popen[str]:
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
     return subprocess.Popen([sys.executable, "-c", WORKER], cwd=source, **pipes)
@@ -86,8 +91,7 @@ def compare(workers: list[subprocess.Popen[str]], name: str) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as stack:
-        archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, check=True, capture_output=True).stdout
-        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        unpack_release(Path(folder))
         workers = [stack.enter_context(start_worker(source)) for source in (Path(folder), ROOT)]
         for name in sys.argv[1:] or CASES:
             compare(workers, name)

@@ -7,12 +7,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter
 
 import gwob_jax
 from gwob_jax.cli.shared import use_a_cpu_device_per_core
+from gwob_jax.render.plots import draw_curve
 
 Panels = Mapping[str, Mapping[str, Mapping[str, Any]]]  # panel title -> variant name -> settings
 
@@ -28,24 +27,17 @@ def run_study(description: str, panels: Panels, metric: str, test_options: Mappi
 
     figure = Figure(figsize=(5 * len(panels), 3.6), layout="constrained")
     for axes, (title, variants) in zip(figure.subplots(1, len(panels)), panels.items(), strict=True):
-        for colour, (name, settings) in enumerate(variants.items()):
+        for name, settings in variants.items():
             scaled = {**settings, "steps": int(settings["steps"] * options.scale), "seeds": options.seeds}
             with tempfile.TemporaryDirectory() as folder:
                 run = gwob_jax.train_policy(folder, progress=False, pictures=False, **scaled)
-                metrics = run.metrics
-            for seed in range(options.seeds):
-                points = [(m["step"], m[metric]) for m in metrics if m["seed"] == seed and m.get(metric) is not None]
-                window = max(len(points) // 60, 1)
-                smoothed = np.array(points[: len(points) // window * window]).reshape(-1, window, 2).mean(axis=1)
-                axes.plot(*smoothed.T, color=f"C{colour}", alpha=0.8, label=None if seed else name)
+                draw_curve(axes, run.metrics, metric, name)
             env, params = run.policy.make_env(**test_options)
             rates = [gwob_jax.evaluate(policy, env, params).success_rate for policy in run.policies]
             print(
                 json.dumps({"study": title, "variant": name, "steps": run.policy.step, "success": rates}),
                 flush=True,
             )
-        axes.set(title=title, xlabel="env steps", ylabel=metric.replace("_", " "), ylim=(-0.02, 1.02))
-        axes.xaxis.set_major_formatter(EngFormatter())
-        axes.grid(alpha=0.3)
+        axes.set(title=title)
         axes.legend()
     figure.savefig(options.out, dpi=100)

@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from gwob_jax.train.networks.interface import Pointer
     from gwob_jax.train.networks.pointer import MatchingNetwork, PointerNetwork, RecurrentNetwork
     from gwob_jax.train.networks.reader import ReaderNetwork
+    from gwob_jax.train.networks.shopper import ShopperNetwork
     from gwob_jax.train.networks.transformer import TransformerNetwork
     from gwob_jax.train.policy import load_policy
     from gwob_jax.train.recording import record_trajectories
@@ -88,6 +89,7 @@ _MODULES = {
     "sites.tables": ["SiteFlag"],
     "train.filling": ["fill_form"],
     "train.networks.reader": ["ReaderNetwork"],
+    "train.networks.shopper": ["ShopperNetwork"],
     "train.miniwob": ["MiniWoBAgent"],
 }
 _MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
@@ -119,6 +121,7 @@ __all__ = [
     "Role",
     "RowKind",
     "Rows",
+    "ShopperNetwork",
     "Site",
     "SiteFlag",
     "TransformerNetwork",

@@ -9,11 +9,22 @@ from contextvars import ContextVar
 
 
 class GwobError(Exception):
-    """Something that the user can put right. The command line prints it and exits with 2."""
+    """Something that the user can put right. The command line prints it and exits with 2.
+
+    Example:
+        assert issubclass(gwob_jax.InputError, gwob_jax.GwobError)
+    """
 
 
 class InputError(GwobError, ValueError):
-    """A file, option or argument that cannot be used. The message names the place and the cause."""
+    """A file, option or argument that cannot be used. The message names the place and the cause.
+
+    Example:
+        try:
+            gwob_jax.make("Forms-v0", designs="no-such-file.json")
+        except gwob_jax.InputError as error:
+            print(error)
+    """
 
 
 class UnknownArgumentError(InputError, TypeError):
@@ -25,7 +36,13 @@ class RunError(GwobError, RuntimeError):
 
 
 class GwobWarning(UserWarning):
-    """Input was used, but not all of it, or not as the user may expect."""
+    """Input was used, but not all of it, or not as the user may expect.
+
+    Example:
+        import warnings
+
+        warnings.simplefilter("once", gwob_jax.GwobWarning)
+    """
 
 
 _PLACES: ContextVar[tuple[str, ...]] = ContextVar("places", default=())
@@ -54,6 +71,10 @@ _BRIEF.maxstring = _BRIEF.maxother = 80
 def brief(value: object) -> str:
     """A repr that stays short whatever the user passed."""
     return _BRIEF.repr(value)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def needs_extra(what: str, extra: str) -> str:

@@ -33,27 +33,32 @@ def _memory(compiled: Any, devices: int) -> int | None:
     return devices * (sizes - used.alias_size_in_bytes)
 
 
-def env_workload(case: str, env: Any, params: Any, envs: int, actions: str = "random") -> Workload:
+def env_workload(
+    case: str, env: Any, params: Any, envs: int, actions: str = "random", length: int | None = None
+) -> Workload:
     """`env.step` with auto-reset, in a scan, with the envs split over the devices.
 
     The observation is part of the loop's carry, behind a barrier, so every step writes all of it. Keys
     and "random" actions, uniform over the action space, are drawn beforehand. "valid" and "expert"
-    actions are chosen inside the loop, and their cost is counted.
+    actions are chosen inside the loop, and their cost is counted. "learner" takes valid ones, and also keeps all
+    that a learner needs: both ending flags, `info["success"]` and the final observation.
     """
     devices = jax.local_devices()
     mesh = Mesh(np.array(devices if envs % len(devices) == 0 and envs >= 8 * len(devices) else devices[:1]), ("envs",))
     observation_bytes = tree_bytes(shapes_of(env, params)[0])
-    length = int(np.clip(_BYTES_PER_CALL // (envs * max(observation_bytes, 1024)), _SHORTEST, _LONGEST))
+    length = length or int(np.clip(_BYTES_PER_CALL // (envs * max(observation_bytes, 1024)), _SHORTEST, _LONGEST))
 
     def step(key: Any, observation: Any, state: Any, drawn: Any, params: Any) -> Any:
         if actions != "random":
             drawn = env.expert_action(state, params) if actions == "expert" else env.random_action(key, observation)
-        observation, state, reward, *_ = env.step(key, state, drawn, params)
-        return (observation, state), reward
+        observation, state, reward, *rest = env.step(key, state, drawn, params)
+        if actions != "learner":
+            return (observation, state, None), reward
+        return (observation, state, rest[2]["final_observation"]), (reward, *rest[:2], rest[2]["success"])
 
     def run(carry: Any, inputs: Any, params: Any) -> Any:
         def one(carry: Any, inputs: Any) -> Any:
-            (observations, states), (keys, drawn) = carry, inputs
+            (observations, states, _), (keys, drawn) = carry, inputs
             carry, reward = jax.vmap(step, (0, 0, 0, 0, None))(keys, observations, states, drawn, params)
             return jax.lax.optimization_barrier(carry), reward
 
@@ -62,6 +67,7 @@ def env_workload(case: str, env: Any, params: Any, envs: int, actions: str = "ra
     by_env, by_step, everywhere = specs = PartitionSpec("envs"), PartitionSpec(None, "envs"), PartitionSpec()
     key = jax.random.key(0)
     carry = jax.jit(jax.vmap(env.reset, (0, None)))(jax.random.split(key, envs), params)
+    carry = *carry, jax.tree.map(jax.numpy.copy, carry[0]) if actions == "learner" else None
     inputs = (
         jax.random.split(key, (length, envs)),
         jax.random.randint(key, (length, envs), 0, env.num_actions),

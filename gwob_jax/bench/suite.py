@@ -17,8 +17,8 @@ from gwob_jax.bench.interfaces import adapter_workloads, measure_browser
 from gwob_jax.bench.steps import env_workload, fill_workload, ppo_workload, shapes_of, tree_bytes
 from gwob_jax.bench.timing import Measurement, Workload, measure, time_in_turns
 from gwob_jax.errors import GwobWarning
-from gwob_jax.ids import CHECKOUT, FORMS, MINIWOB, SHOP, SITES
-from gwob_jax.train.settings import make_settings
+from gwob_jax.ids import CHECKOUT, FORMS, READING_IDS, SHOP, SITE_IDS, VERSION
+from gwob_jax.train.settings import new_settings
 
 YARDSTICK = "Breakout-MinAtar"
 _COPIES = 6  # of state and observation that a step may hold at once
@@ -31,23 +31,23 @@ class Case(NamedTuple):
     actions: str = "random"
 
 
+def _with_each_actor(group: str, env_id: str, options: dict[str, Any]) -> dict[str, Case]:
+    others = {
+        f"{env_id}, {actions}": Case(group, env_id, options, actions) for actions in ("valid", "expert", "learner")
+    }
+    return {env_id: Case(group, env_id, options), **others}
+
+
 _LEVEL = {"difficulty": 3}
 CASES = {
     YARDSTICK: Case("yardsticks", YARDSTICK, {}),
     "CartPole-v1": Case("yardsticks", "CartPole-v1", {}),
-    FORMS: Case("forms", FORMS, _LEVEL),
-    "Forms-v0, expert": Case("forms", FORMS, _LEVEL, "expert"),
-    "Forms-v0, all elements": Case("forms", FORMS, _LEVEL | {"elements": "all"}),
+    **_with_each_actor("forms", FORMS, _LEVEL),
+    "Forms-v0, all elements": Case("dense", FORMS, _LEVEL | {"elements": "all"}),
     "Forms-v0, dense": Case("dense", FORMS, _LEVEL | {"elements": "all", "observation": "dense"}),
     "Shop-v0, dense": Case("dense", SHOP, {"observation": "dense"}),
-    SHOP: Case("shop", SHOP, {}),
-    "Shop-v0, expert": Case("shop", SHOP, {}, "expert"),
-    CHECKOUT: Case("shop", CHECKOUT, {}),
-    "Checkout-v0, expert": Case("shop", CHECKOUT, {}, "expert"),
-    SITES: Case("sites", SITES, {}),
-    "Sites-v0, expert": Case("sites", SITES, {}, "expert"),
-    MINIWOB: Case("sites", MINIWOB, {}),
-    "MiniWoB-v0, expert": Case("sites", MINIWOB, {}, "expert"),
+    **{name: case for id in (SHOP, CHECKOUT, *READING_IDS) for name, case in _with_each_actor("shop", id, {}).items()},
+    **{name: case for id in SITE_IDS for name, case in _with_each_actor("sites", id, {}).items()},
 }
 
 
@@ -58,20 +58,25 @@ def _memory_budget() -> int:
     return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 4 if hasattr(os, "sysconf") else 2**31
 
 
-def _workloads(groups: Collection[str], sizes: Sequence[int]) -> Iterator[Workload]:
+def _workloads(groups: Collection[str], sizes: Sequence[int], best_size: Callable[[str], int]) -> Iterator[Workload]:
+    """An env's other actors are timed at the size that was best for it."""
+    env = params = None
     for name, case in CASES.items():
         if case.group in groups or name == YARDSTICK:
+            if case.actions != "random":
+                yield from (env_workload(name, env, params, n, case.actions) for n in [best_size(case.env_id)] if n)
+                continue
             env, params = gymnax.make(case.env_id, **case.options)
             most = _memory_budget() // (_COPIES * tree_bytes(shapes_of(env, params)))
             fitting = [envs for envs in sizes if envs <= most]
             if left_out := sorted(set(sizes) - set(fitting)):
                 warnings.warn(f"{name}: {left_out} envs would not fit in memory", GwobWarning, stacklevel=2)
             for envs in fitting:
-                yield env_workload(name, env, params, envs, case.actions)
+                yield env_workload(name, env, params, envs)
     if "ppo" in groups:
         on_cpu, devices = jax.default_backend() == "cpu", jax.device_count()
         for per_device in (256,) if on_cpu else (4096, 16384):
-            settings = make_settings({"num_envs": per_device * devices, **_LEVEL})
+            settings = new_settings({"num_envs": per_device * devices, **_LEVEL}, 0 if on_cpu else devices)
             yield ppo_workload("PPO on Forms-v0", settings)
     if "adapters" in groups:
         yield from adapter_workloads()
@@ -92,6 +97,8 @@ def machine() -> dict[str, Any]:
         "platform": device.platform,
         "devices": jax.local_device_count(),
         "cores": os.cpu_count(),
+        "gwob_jax": VERSION,
+        "runtime": " ".join(device.client.platform_version.split()),
         "python": platform.python_version(),
         **{name: importlib.metadata.version(name) for name in ("jax", "jaxlib", "gymnax", "flax", "numpy")},
     }
@@ -114,7 +121,7 @@ def run_benchmark(
     """Every measurement; then each case at its best number of envs again, in turns with the yardsticks."""
     results: list[Measurement] = []
     finalists: dict[str, tuple[float, Workload]] = {}
-    for workload in _workloads(groups, sizes):
+    for workload in _workloads(groups, sizes, lambda case: finalists[case][1].envs if case in finalists else 0):
         results.append(result := measure(workload, seconds))
         on_result(result)
         if result.steps_per_second > finalists.get(result.case, (0,))[0]:

@@ -7,7 +7,8 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
-from gwob_jax.cli import bench, catalog, designs, evaluate, record, serve, sites, text, train
+from gwob_jax.cli import bench, catalog, designs, evaluate, plot, record, serve, sites, text, train
+from gwob_jax.cli.shared import keep_compiled_programs
 from gwob_jax.errors import GwobError, GwobWarning
 from gwob_jax.ids import VERSION
 
@@ -16,7 +17,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="gwob", description="Web-navigation reinforcement learning in JAX.")
     parser.add_argument("--version", action="version", version=f"gwob_jax {VERSION}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (train, evaluate, sites, record, designs, catalog, bench, text, serve):
+    for module in (train, evaluate, plot, sites, record, designs, catalog, bench, text, serve):
         module.add_commands(commands)
     return parser
 
@@ -24,6 +25,7 @@ def _parser() -> argparse.ArgumentParser:
 def main(arguments: Sequence[str] | None = None) -> int:
     """The exit status: 0; 2 for something that the user can put right; 128 + N after signal N."""
     options = _parser().parse_args(arguments)
+    keep_compiled_programs(not options.no_cache)
     if hasattr(sys.stdout, "reconfigure"):
         # What goes to a file or a pipe is UTF-8 in any locale, so that it can be read back.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")

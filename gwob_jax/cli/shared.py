@@ -1,11 +1,16 @@
 """What several subcommands need."""
 
 import argparse
+import contextlib
 import math
 import os
+import platform
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+
+import platformdirs
 
 from gwob_jax.errors import InputError
 from gwob_jax.ids import ENV_IDS, SITES
@@ -19,6 +24,7 @@ def add_command(
 ) -> argparse.ArgumentParser:
     parser = commands.add_parser(name, help=help, description=help[0].upper() + help[1:] + ".")
     parser.set_defaults(run=run)
+    parser.add_argument("--no-cache", action="store_true", help="compile afresh, and keep no compiled program")
     return parser
 
 
@@ -47,6 +53,20 @@ def env_for(designs: str | None, options: argparse.Namespace) -> str | None:
 
 def add_encoding(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--encoding", metavar="NAME", help="of a file that is not Unicode, such as cp1251")
+
+
+def keep_compiled_programs(wanted: bool) -> None:
+    """JAX reads these when it is imported, so a program that already has it keeps its own settings."""
+    if "jax" in sys.modules:
+        return
+    if not wanted:
+        os.environ["JAX_ENABLE_COMPILATION_CACHE"] = "false"
+    # Code for one CPU may not run on another, and machines can share a home.
+    folder = platformdirs.user_cache_path("gwob_jax") / platform.node()
+    with contextlib.suppress(OSError):
+        if wanted and "JAX_COMPILATION_CACHE_DIR" not in os.environ:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            os.environ["JAX_COMPILATION_CACHE_DIR"] = str(folder)
 
 
 def use_a_cpu_device_per_core(must_divide: int = 0) -> None:

@@ -11,24 +11,53 @@ from gwob_jax.cli.shared import add_command, env_for, use_a_cpu_device_per_core
 from gwob_jax.errors import GwobError, located
 from gwob_jax.files.paths import run_path
 from gwob_jax.train.folder import RunFolder, read_settings_file
-from gwob_jax.train.settings import BY_ENV, FIELDS, WITH_MEMORY, clean_settings, is_switch, make_settings
+from gwob_jax.train.settings import BY_ENV, FIELDS, SOURCES, WITH_MEMORY, clean_settings, is_switch, make_settings
 
 _FLAGS = {name: field for name, field in FIELDS.items() if name != "own"}
+_GROUPS = {
+    "what most runs need": "env designs catalog tasks steps seed seeds",
+    "the task": "difficulty shop instances human_goals encoding step_limit",
+    "the reward": "shaping_weight terminal_potential timestep_penalty cyclic_action_penalty",
+    "the network": "network width word_dropout read_text bfloat16",
+    "imitation and curricula": "imitation imitation_steps curriculum buffer_size replay_share mutation_share",
+    "PPO": "num_envs rollout_steps minibatches epochs learning_rate gamma gae_lambda clip entropy_weight "
+    "row_entropy_weight value_weight max_grad_norm",
+    "checkpoints and logs": "checkpoint_every eval_every tensorboard",
+    "sizes and rules of the v0 forms and shops": "elements use_conceptual a2perf_quirks max_elements max_fields "
+    "max_decoys max_requirements",
+}
+_PLACEHOLDERS = {"env": "ID", "tasks": "NAMES", **dict.fromkeys(SOURCES, "FILE")}
+_EXAMPLES = """Train a policy with PPO, by imitation, or both. Each env has defaults that work.
+
+  gwob train                                       fill in forms, in about a minute
+  gwob train --env Shop-v1 --out runs/shop         shop by reading
+  gwob train --designs signup.html --steps 20000   learn a page of your own
+  gwob train --resume --out runs/shop              go on after a stop"""
+
+
+def _add_setting(group: Any, name: str) -> None:
+    field = _FLAGS[name]
+    values = {env: values.get(name, field.default) for env, values in BY_ENV.items()}
+    default = "by env" if len(set(values.values())) > 1 else field.default
+    kind = str(field.annotation)
+    placeholder = _PLACEHOLDERS.get(name) or ("N" if "int" in kind else "NUMBER" if "float" in kind else "NAME")
+    how: dict[str, Any] = {"action": argparse.BooleanOptionalAction} if is_switch(name) else {"metavar": placeholder}
+    about = f"{field.description} (default: {default})" if default else field.description
+    group.add_argument(f"--{name.replace('_', '-')}", help=about, **how)
 
 
 def add_commands(commands: Any) -> None:
     parser = add_command(commands, "train", _train, "train a policy with PPO, by imitation, or both")
-    parser.add_argument("--out", metavar="DIR", help="the run's folder, or a gs:// path (default: a new one in runs/)")
-    parser.add_argument("--resume", action="store_true", help="continue the run in --out, or start it if there is none")
-    parser.add_argument("--config", metavar="FILE", help="settings as JSON, TOML or YAML; flags override it")
-    for name, field in _FLAGS.items():
-        others = [f"{values[name]} for {env}" for env, values in BY_ENV.items() if name in values]
-        default = ", ".join([str(field.default)] * bool(field.default) + others)
-        about = field.description or ""
-        how: dict[str, Any] = {"action": argparse.BooleanOptionalAction} if is_switch(name) else {"metavar": "X"}
-        parser.add_argument(
-            f"--{name.replace('_', '-')}", help=about + (f" (default: {default})" if default else ""), **how
-        )
+    parser.usage, parser.description = "gwob train [--env ID] [--out DIR] [OPTION ...]", _EXAMPLES
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
+    groups = [parser.add_argument_group(title) for title in _GROUPS]
+    for group, names in zip(groups, _GROUPS.values(), strict=True):
+        for name in names.split():
+            _add_setting(group, name)
+    first = groups[0]
+    first.add_argument("--out", metavar="DIR", help="the run's folder, or a gs:// path (default: a new one in runs/)")
+    first.add_argument("--resume", action="store_true", help="continue the run in --out, or start it if there is none")
+    first.add_argument("--config", metavar="FILE", help="settings as JSON, TOML or YAML; flags override it")
     hosts = parser.add_argument_group("several hosts")
     hosts.add_argument("--coordinator", metavar="HOST:PORT", help="where the others reach process 0")
     hosts.add_argument("--coordinator-bind", metavar="ADDRESS:PORT", help="where it listens (default: every interface)")

@@ -1,7 +1,5 @@
 """Small array operations, and sets of bits."""
 
-import functools
-import operator
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any
@@ -88,12 +86,6 @@ def words_of_bits(mask: Array) -> list[Array]:
 def union(mask: ArrayLike, bits: Array) -> Array:
     """The uint32 `bits` where `mask` holds, or-ed together along the last axis."""
     return jax.lax.reduce_or(jnp.where(mask, bits, jnp.uint32(0)), (bits.ndim - 1,))
-
-
-def equal_rows(terms: Table, values: Table) -> Array:
-    """For each of `values`, a uint32 with bit r set where it equals terms[r]. 0 equals nothing."""
-    bits = (jnp.where(values == terms[row], jnp.uint32(1 << row), jnp.uint32(0)) for row in range(len(terms)))
-    return jnp.where(values > 0, functools.reduce(operator.or_, bits), jnp.uint32(0))
 
 
 def on_host(tree: Any) -> Any:

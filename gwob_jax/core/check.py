@@ -44,6 +44,11 @@ def check_env(env: Any, params: Any = None, seed: int = 0) -> None:
     """Play a few episodes under `jit` and `vmap`, and raise InputError, naming the rule, if the env breaks one.
 
     They mix random valid actions, arbitrary integers, and the expert's actions if it has an expert.
+
+    `params` are by default the env's own, and `seed` fixes the episodes.
+
+    Example:
+        gwob_jax.check_env(env, params)
     """
     for name in (*_METHODS, "num_actions", "default_params"):
         _require(hasattr(env, name), f"it must have `{name}`")

@@ -14,10 +14,10 @@ from jax import Array
 from jax.typing import ArrayLike
 from numpy.typing import DTypeLike
 
-from gwob_jax.core.arrays import take
+from gwob_jax.core.arrays import Table, take, union
 
 
-def _only_on_a_cpu(trick: Callable[..., Any], plain: Callable[..., Any], *arguments: Any) -> Any:
+def only_on_a_cpu(trick: Callable[..., Any], plain: Callable[..., Any], *arguments: Any) -> Any:
     return jax.lax.platform_dependent(*arguments, cpu=trick, default=plain)
 
 
@@ -27,7 +27,7 @@ def computed_once(*scalars: Array) -> tuple[Array, ...]:
     The backend copies a scalar's whole derivation into every loop that uses it, and drops optimization
     barriers before it does. It never copies a reduction.
     """
-    return _only_on_a_cpu(lambda *scalars: tuple(map(_reduced, scalars)), lambda *scalars: scalars, *scalars)
+    return only_on_a_cpu(lambda *scalars: tuple(map(_reduced, scalars)), lambda *scalars: scalars, *scalars)
 
 
 def _reduced(scalar: Array) -> Array:
@@ -44,12 +44,12 @@ def computed_together(*scalars: tuple[Array, int]) -> list[Array]:
         word = _reduced(functools.reduce(operator.add, (x.astype(jnp.uint32) << start for x, start, _ in parts)))
         return [(word >> start & (1 << bits) - 1).astype(x.dtype) for x, start, bits in parts]
 
-    return _only_on_a_cpu(through_one_word, lambda *values: list(values), *values)
+    return only_on_a_cpu(through_one_word, lambda *values: list(values), *values)
 
 
 def stored(values: Array) -> Array:
     """`computed_once` for an [n] array of integers or bools that several loops read."""
-    return _only_on_a_cpu(lambda x: jax.lax.reduce_or(jnp.pad(x[None], ((0, 1), (0, 0))), (0,)), lambda x: x, values)
+    return only_on_a_cpu(lambda x: jax.lax.reduce_or(jnp.pad(x[None], ((0, 1), (0, 0))), (0,)), lambda x: x, values)
 
 
 def take_fused(row: Array, index: Array) -> Array:
@@ -58,7 +58,25 @@ def take_fused(row: Array, index: Array) -> Array:
     Under vmap the backend runs that as a flat loop of its own, with a division for each entry. The slice makes
     it fuse the gather into the loop that uses the result.
     """
-    return _only_on_a_cpu(lambda row, index: take(row, jnp.pad(index, (0, 1)))[:-1], take, row, index)
+    return only_on_a_cpu(lambda row, index: take(row, jnp.pad(index, (0, 1)))[:-1], take, row, index)
+
+
+def equal_rows(terms: Table, values: Table) -> Array:
+    """For each of `values`, a uint32 with bit r set where it equals terms[r]. 0 equals nothing.
+
+    A CPU does best with a comparison for each row, which an accelerator would run as a kernel each.
+    """
+
+    def row_by_row(terms: Array, values: Array) -> Array:
+        bits = (jnp.where(values == terms[row], jnp.uint32(1 << row), jnp.uint32(0)) for row in range(len(terms)))
+        return functools.reduce(operator.or_, bits)
+
+    def at_once(terms: Array, values: Array) -> Array:
+        shape = (*values.shape, len(terms))
+        bits = jnp.broadcast_to(jnp.uint32(1) << jnp.arange(len(terms), dtype=jnp.uint32), shape)
+        return union(values[..., None] == jnp.broadcast_to(terms, shape), bits)
+
+    return jnp.where(values > 0, only_on_a_cpu(row_by_row, at_once, terms, values), jnp.uint32(0))
 
 
 def _counting(size: int) -> np.ndarray:
@@ -69,7 +87,7 @@ def _counting(size: int) -> np.ndarray:
 def one_hot(index: Array, size: int) -> Array:
     """[size] bool, for an index from -1, which sets none, to size - 1."""
     places = _counting(size)
-    return _only_on_a_cpu(
+    return only_on_a_cpu(
         lambda i: i.astype(places.dtype) + 1 == places, lambda i: i == jnp.arange(size, dtype=jnp.int32), index
     )
 
@@ -77,7 +95,7 @@ def one_hot(index: Array, size: int) -> Array:
 def leading(count: ArrayLike, size: int) -> Array:
     """[size] bool: the first `count`, which is at most `size`."""
     places = _counting(size)
-    return _only_on_a_cpu(
+    return only_on_a_cpu(
         lambda n: n.astype(places.dtype) >= places, lambda n: n > jnp.arange(size, dtype=jnp.int32), count
     )
 
@@ -91,7 +109,7 @@ def spread(values: Array, index: np.ndarray) -> Array:
             result = jnp.where(index == i, values[i], result)
         return result
 
-    return _only_on_a_cpu(by_selects, lambda values: take(values, index), values)
+    return only_on_a_cpu(by_selects, lambda values: take(values, index), values)
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> Any:

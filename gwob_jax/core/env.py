@@ -17,7 +17,7 @@ from gwob_jax.core.spaces import Bounds
 from gwob_jax.core.state import Observation, Origin, Params, State
 from gwob_jax.core.transition import advance, begin, begin_again_if, observation_of, prepared, replaying, transition
 from gwob_jax.core.world import World
-from gwob_jax.errors import InputError, brief
+from gwob_jax.errors import InputError, brief, counted
 
 Step = tuple[Any, Any, Array, Array, Array, dict[str, Any]]
 
@@ -100,6 +100,9 @@ class Env:
     def __init__(self, name: str, world: World, settings: Mapping[str, Any]) -> None:
         self._name, self.world, self.settings = name, world, dict(settings)
         self.family = world.family
+
+    def __repr__(self) -> str:
+        return f"<{self.name}: {', '.join([*self.world.contents(), counted(self.num_actions, 'action')])}>"
 
     @property
     def name(self) -> str:

@@ -17,7 +17,14 @@ from gwob_jax.errors import InputError
 
 
 class Events(NamedTuple):
-    """What an action did; each is [] bool."""
+    """What an action did; each is [] bool.
+
+    `submitted` ends the episode and has its rows judged, and `left` ends it as a failure. A step that has not
+    `changed` the page costs the cyclic penalty. `on_page` says that the action named an element that is shown.
+
+    Example:
+        events = gwob_jax.Events(submitted=True)
+    """
 
     submitted: ArrayLike = False  # the rows are judged, and the episode ends
     left: ArrayLike = False  # it ends as a failure
@@ -30,6 +37,24 @@ class Family(abc.ABC):
 
     A scene is any pytree of arrays, for one env. The family is a static argument, so it must be hashable and
     never change: a frozen dataclass of sizes does. Data belongs in `tables`, which arrives as `params.tables`.
+
+    Example:
+        class OneButton(gwob_jax.Family):
+            num_actions = 2
+
+            def start(self, key, params):
+                return jax.numpy.int32(0)
+
+            def act(self, key, scene, action, params):
+                return action, gwob_jax.Events(submitted=True)
+
+            def verdicts(self, scene, params):
+                return gwob_jax.Rows.of(scene[None] == 1)
+
+            def observe(self, scene, params):
+                return {"pressed": scene[None]}
+
+        own_env, own_params = gwob_jax.make(OneButton())
     """
 
     kinds: ClassVar[tuple[RowKind, ...]] = tuple(RowKind)  # naming only those that occur makes a step faster

@@ -15,7 +15,11 @@ MOST_ROWS = 255  # each count takes a byte of one sum
 
 
 class RowKind(Code):
-    """What a requirement row asks for."""
+    """What a requirement row asks for.
+
+    Example:
+        is_field = observation["row_kind"] == gwob_jax.RowKind.FIELD  # [R] bool
+    """
 
     NONE = 0
     FIELD = 1
@@ -29,6 +33,12 @@ class RowKind(Code):
 
 
 class Verdict(Code):
+    """What the verifier finds of one requirement. `info["verdicts"]` has one for each.
+
+    Example:
+        assert gwob_jax.Verdict.MET == 1
+    """
+
     NONE = 0  # the row asks for nothing
     MET = 1
     FAILED = 2
@@ -36,7 +46,13 @@ class Verdict(Code):
 
 
 class Rows(NamedTuple):
-    """The verifier's view of a scene. Each is [R]."""
+    """The verifier's view of a scene. Each is [R].
+
+    `Rows.of(met, pending, kind)` makes one from a bool for each requirement.
+
+    Example:
+        rows = gwob_jax.Rows.of(jax.numpy.array([True, False]))
+    """
 
     kind: Array  # uint8 RowKind
     verdict: Array  # uint8 Verdict

@@ -15,7 +15,11 @@ Observation = dict[str, Array]
 
 
 class Outcome(Code):
-    """How an episode ended: `info["outcome"]`. Where several mistakes apply, the first listed is given."""
+    """How an episode ended: `info["outcome"]`. Where several mistakes apply, the first listed is given.
+
+    Example:
+        assert gwob_jax.Outcome(state.outcome).name == "RUNNING"
+    """
 
     RUNNING = 0
     SUCCESS = 1

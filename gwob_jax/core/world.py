@@ -53,6 +53,16 @@ class World:
     def draw(self, state: State, params: Params | None = None, probabilities: Any = None) -> Any:
         raise InputError(f"{type(self.family).__name__} has no pictures")
 
+    def draw_page(self, state: State, params: Params | None = None, probabilities: Any = None) -> Any:
+        return self.draw(state, params, probabilities)
+
+    def export_html(self, state: State) -> str:
+        raise InputError("this env has no real pages")
+
+    def contents(self) -> list[str]:
+        """What it holds, in a few words each."""
+        return []
+
     def frames(self, states: Sequence[State], actions: Sequence[int], params: Params) -> list[Any]:
         return [self.draw(state, params) for state in states]
 

@@ -17,6 +17,14 @@ class Wrapper:
 
     To change observations, override `observation`, and `original_observation` if the mask is needed.
     `step`, with its auto-reset, follows from those. Everything else is the wrapped env's.
+
+    Example:
+        class Doubled(gwob_jax.Wrapper):
+            def step_without_reset(self, *arguments):
+                observation, state, reward, *rest = self.env.step_without_reset(*arguments)
+                return observation, state, 2 * reward, *rest
+
+        doubled = Doubled(env)
     """
 
     def __init__(self, env: Any) -> None:

@@ -35,7 +35,7 @@ class PagePlan(NamedTuple):
 def empty_pages(count: int, config: Config) -> Any:
     shape = count, config.elements
     look, heading, node = (cpu.aligned_zeros(shape, np.uint16) for _ in range(3))
-    codes = cpu.aligned_zeros((count, CODES, config.elements), np.uint8)
+    codes = cpu.aligned_zeros((count, CODES * config.elements), np.uint8)
     return Page(look, heading, node, codes, cpu.aligned_zeros(shape, np.int16) if config.quirks else None)
 
 
@@ -49,7 +49,8 @@ def write_pages(plans: list[PagePlan], library: Library, out: Any, locks: np.nda
     used = np.arange(library.config.elements) < np.bincount(page_of_span, sizes)[:, None]
     elements = Page.of(library.node_table(), node, *shared)
     for column, values in zip(jax.tree.leaves(out), jax.tree.leaves(elements), strict=False):
-        np.moveaxis(column, 0, -2)[..., used] = values
+        parts = column.reshape(len(column), -1, used.shape[1])
+        np.moveaxis(parts, 0, 1)[:, used] = values.reshape(parts.shape[1], -1)
     for i, plan in enumerate(plans):
         if len(plan.locks) > 1:
             locks[i, : len(plan.locks)] = plan.locks

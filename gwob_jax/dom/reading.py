@@ -31,7 +31,14 @@ def check_compact(observation: Any, reader: str) -> None:
 
 
 def read_observation(observation: Observation, params: Any) -> Reading:
-    """For a compact observation with any batch axes. `params` may also be `params.tables`."""
+    """For a compact observation with any batch axes. `params` may also be `params.tables`.
+
+    It gives `role` [..., E], and the dicts `tokens` and `words` of [..., E, K] and [..., R, K] ids and hashes of
+    words.
+
+    Example:
+        labels = gwob_jax.read_observation(observation, params).words["label"]
+    """
     tables = getattr(params, "tables", params)
     if hasattr(tables, "read"):
         return tables.read(observation)

@@ -20,7 +20,13 @@ ALWAYS, MENU_OPEN, FIRST_TRIGGER = 0, 1, 2
 
 
 class Flag(IntFlag):
-    """The bits of an element's `flags`."""
+    """The bits of an element's `flags`.
+
+    They are those of Forms-v0, Shop-v0 and Checkout-v0.
+
+    Example:
+        visited = observation["flags"] & gwob_jax.Flag.VISITED > 0  # [E] bool
+    """
 
     VISITED = 1  # also an opened result and a tab that was read
     TAMPERED = 2
@@ -44,7 +50,11 @@ class Trait(IntFlag):
 
 
 class Role(Code):
-    """What sort of element something is, as a screen reader would say."""
+    """What sort of element something is, as a screen reader would say.
+
+    Example:
+        is_button = gwob_jax.read_observation(observation, params).role == gwob_jax.Role.BUTTON  # [E] bool
+    """
 
     NONE = 0  # padding
     OTHER = 1
@@ -119,7 +129,7 @@ class Page(struct.PyTreeNode):
     look: Array  # [E] uint16
     heading: Array  # [E] uint16 label
     node: Array  # [E] uint16
-    codes: Array  # [CODES, E] uint8: cell, display, signal, and the two bytes of option
+    codes: Array  # [CODES x E] uint8, flat for a TPU: cell, display, signal, and the two bytes of option
     redirect: Array | None = None  # [E] int16 offset to the element that gets the action; quirks only
 
     @classmethod
@@ -127,11 +137,14 @@ class Page(struct.PyTreeNode):
         """From NumPy or JAX integers. `cell` is the block's, which only its wired nodes take."""
         option, display = nodes.option[node], (gate << 3 | nodes.shows[node]) + (node > 0)
         codes = cell * nodes.wired[node], display, signal, option >> 8, option & 0xFF
-        stacked = node.__array_namespace__().stack([code.astype(np.uint8) for code in codes])
+        stacked = node.__array_namespace__().stack([code.astype(np.uint8) for code in codes]).reshape(-1)
         return cls(nodes.look[node], heading.astype(np.uint16), node.astype(np.uint16), stacked)
 
     def _code(self, which: int) -> Array:
-        return self.codes[..., which, :] if self.node.ndim else self.codes[which]
+        if not self.node.ndim:
+            return self.codes[which]
+        size = self.node.shape[-1]
+        return self.codes[..., which * size : (which + 1) * size]
 
     @property
     def cell(self) -> Array:

@@ -3,7 +3,7 @@
 import abc
 import itertools
 import zlib
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection
 from typing import Any
 
 import jax
@@ -12,16 +12,16 @@ import numpy as np
 from gwob_jax.core.arrays import on_host
 from gwob_jax.core.rows import RowKind
 from gwob_jax.core.state import Observation, Outcome, Params, State
-from gwob_jax.core.world import World
 from gwob_jax.dom.family import PageFamily
 from gwob_jax.dom.library import Library
+from gwob_jax.dom.pictured import PicturedWorld
 from gwob_jax.dom.reading import Describer
 from gwob_jax.dom.snapshot import Element, Snapshot, read_back
 from gwob_jax.dom.website import Website
 from gwob_jax.errors import InputError, brief
 
 
-class PageWorld(World, abc.ABC):
+class PageWorld(PicturedWorld):
     family: PageFamily
 
     def __init__(self, family: PageFamily, library: Library) -> None:
@@ -97,22 +97,15 @@ class PageWorld(World, abc.ABC):
         stayed = any(element.index == index and self._stays_marked(shot, element) for element in shot.elements)
         return index if stayed or shot.state.outcome != Outcome.RUNNING else None
 
-    def _window(self, shot: Snapshot, marked: int | None, probabilities: Any = None) -> Any:
-        from gwob_jax.dom.picture import draw_window  # here, since fonts take a second to load
+    def _view(self, state: State, params: Params | None) -> tuple[Any, int | None]:
+        from gwob_jax.dom.picture import View
 
+        shot = self.snapshot(state, params)
         checks = [
             (f"price < {row.value}" if row.kind == RowKind.PRICE else f"{row.key}: {row.value}", row.verdict)
             for row in shot.rows
         ]
-        return draw_window(self._draw_page(shot), shot.state, checks, self.config.elements, marked, probabilities)
-
-    def draw(self, state: State, params: Params | None = None, probabilities: Any = None) -> Any:
-        shot = self.snapshot(state, params)
-        return self._window(shot, self._last_element(shot), probabilities)
-
-    def frames(self, states: Sequence[State], actions: Sequence[int], params: Params) -> list[Any]:
-        shots = [self.snapshot(state, params) for state in states]
-        return frames_of(shots, actions, self._window, self._last_element, self.config.elements)
+        return View(self._draw_page(shot), shot.state, checks, self.config.elements), self._last_element(shot)
 
     def export_html(self, state: State) -> str:
         """The website of the state's task, from its beginning."""
@@ -127,18 +120,6 @@ class PageWorld(World, abc.ABC):
 
     def describe_action(self, action: int, observation: Observation) -> str:
         return Describer(self.library, observation).action(action)
-
-
-def frames_of(
-    shots: Sequence[Any], actions: Sequence[int], draw: Callable[..., Any], last_element: Callable[..., Any], size: int
-) -> list[Any]:
-    """A picture after each action. One that leaves the page is first shown on the page that it left."""
-    frames = [draw(shots[0], None)]
-    for before, after, action in zip(shots, shots[1:], actions, strict=False):
-        if (marked := last_element(after)) is None:
-            frames.append(draw(before, action % size))
-        frames.append(draw(after, marked))
-    return frames
 
 
 def check_index(what: str, index: Any, count: int) -> None:

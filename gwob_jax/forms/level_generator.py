@@ -18,7 +18,13 @@ def _below(bits: Array, bound: ArrayLike) -> Array:
 
 
 def sample_level(key: Array, entries: int = LEVEL_ENTRIES, pages: int = MOST_PAGES) -> Level:
-    """A uniform number of entries and of pages, and then a uniform primitive and page for each entry."""
+    """A uniform number of entries and of pages, and then a uniform primitive and page for each entry.
+
+    `entries` and `pages` are the most. It gives a Level with [entries] arrays, and works under `jit`.
+
+    Example:
+        level = gwob_jax.sample_level(key)
+    """
     bits = draws(key, jnp.arange(entries + 1), salt=1)
     used, num_pages = 1 + _below(bits[0], entries), 1 + _below(bits[0] >> 16, pages)
     is_used = jnp.arange(entries) < used
@@ -27,7 +33,13 @@ def sample_level(key: Array, entries: int = LEVEL_ENTRIES, pages: int = MOST_PAG
 
 
 def mutate_level(key: Array, level: Level, edits: int = 3, pages: int = MOST_PAGES) -> Level:
-    """Each edit picks an entry, and either removes it or redraws it on a page in use or on the next one."""
+    """Each edit picks an entry, and either removes it or redraws it on a page in use or on the next one.
+
+    It makes `edits` edits, and keeps to `pages` pages. It gives a Level of the same shape.
+
+    Example:
+        level = gwob_jax.mutate_level(key, gwob_jax.sample_level(key))
+    """
     entries = level.primitive.shape[0]
     for bits in draws(key, jnp.arange(2 * edits).reshape(edits, 2), salt=2):
         in_use = 1 + level.page.max(initial=0).astype(jnp.int32)

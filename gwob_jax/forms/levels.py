@@ -29,7 +29,13 @@ _FIELD_IDS = np.arange(DUMMY_FIELD, DUMMY_FIELD + 1 + _KEYS, dtype=np.int32)
 
 
 class Level(struct.PyTreeNode):
-    """A design from the 40 primitives, as CoDE writes one. Any values give a site that can be won."""
+    """A design from the 40 primitives, as CoDE writes one. Any values give a site that can be won.
+
+    `primitive` and `page` are [entries] integers: each entry puts that primitive on that page.
+
+    Example:
+        level = gwob_jax.Level.from_design(gwob_jax.load_designs("login:1")[0])
+    """
 
     primitive: Table  # [entries] int8: 1 to 40 in sorted order; anything else adds nothing
     page: Table  # [entries] int8; below 0 means every page

@@ -15,7 +15,7 @@ from gwob_jax.dom.snapshot import Snapshot
 from gwob_jax.dom.tables import ABSENT
 from gwob_jax.dom.website import Website
 from gwob_jax.dom.world import PageWorld, check_index
-from gwob_jax.errors import InputError, brief, refuse_unknown_arguments, unknown
+from gwob_jax.errors import InputError, brief, counted, refuse_unknown_arguments, unknown
 from gwob_jax.files.values import as_bool, as_text
 from gwob_jax.forms.bank import compile_bank
 from gwob_jax.forms.design.controls import is_checkbox
@@ -34,6 +34,9 @@ class FormWorld(PageWorld):
         super().__init__(family, FormLibrary(family.config))
         self.designs = list(designs)
         self._bank = compile_bank(designs, self.library, self._leading_pages(), least_pages)
+
+    def contents(self) -> list[str]:
+        return [counted(len(self.designs), "site")]
 
     def _leading_pages(self) -> list[PagePlan]:
         return []

@@ -19,17 +19,29 @@ from gwob_jax.errors import InputError
 _FRAME_MS, _LAST_FRAME_MS = 600, 2000
 
 
-def draw(state: State, env: Env | None = None, params: Params | None = None, probabilities: Any = None) -> Image.Image:
+def draw(
+    state: State,
+    env: Env | None = None,
+    params: Params | None = None,
+    probabilities: Any = None,
+    page_only: bool = False,
+) -> Image.Image:
     """One env's state. `probabilities` ([E], or one for each action) are laid over the elements.
 
     Without `env`, it is drawn by the env that made it, where that is not in doubt.
+
+    It gives a PIL image. With `page_only` that is the page alone, always of one size, and without the checklist,
+    which would show a vision model the answers.
+
+    Example:
+        image = gwob_jax.draw(state, page_only=True)
     """
     if np.ndim(state.time):
         raise InputError("draw takes one env's state; pick one with jax.tree.map(lambda x: x[i], states)")
     world = env.world if env else state.origin.world()
     if world is None:
         raise InputError("the env that made this state is not known; pass it, as in draw(state, env)")
-    return world.draw(state, params, probabilities)
+    return (world.draw_page if page_only else world.draw)(state, params, probabilities)
 
 
 @dataclass(frozen=True, repr=False)
@@ -70,7 +82,13 @@ def record_episode(
     seed: int = 0,
     **start: Any,
 ) -> Episode:
-    """Play one episode with `act(observation, state)`, by default the expert. `start` is as for `reset_to`."""
+    """Play one episode with `act(observation, state)`, by default the expert. `start` is as for `reset_to`.
+
+    The episode has lists of `states`, `observations`, `actions` and `rewards`.
+
+    Example:
+        gwob_jax.record_episode(env, params).save_gif("episode.gif")
+    """
     key, params = jax.random.key(seed), env.default_params if params is None else params
     observation, state = env.reset_to(key, params, **start)
     episode, done = Episode(env, params, [state], [observation], [], []), False

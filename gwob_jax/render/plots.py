@@ -4,38 +4,56 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-_MOST_POINTS = 2000
+Lines = Iterable[Mapping[str, Any]]  # of metrics.jsonl
+
+_POINTS = 80
 
 
-def plot_learning_curve(metrics: Iterable[Mapping[str, Any]], updates: int, title: str, path: Any) -> None:
-    stride = max(updates // _MOST_POINTS, 1)
-    curves: dict[tuple[str, int], list[tuple[int, float]]] = {}
-    counts: dict[int, int] = {}
-    for line in metrics:
-        counts[line["seed"]] = count = counts.get(line["seed"], -1) + 1
-        for name in ("success_rate", "mean_return", "test_success_rate"):
-            if line.get(name) is not None and (count % stride == 0 or name == "test_success_rate"):
-                curves.setdefault((name, line["seed"]), []).append((line["step"], line[name]))
-
-    figure = Figure(figsize=(9, 3.4), layout="constrained")
-    success, returns = figure.subplots(1, 2)
-    for (name, seed), points in curves.items():
-        is_test = name == "test_success_rate"
-        axes = returns if name == "mean_return" else success
-        label = ("test sites" if is_test else "training") if seed == min(counts) else None
-        axes.plot(*zip(*points, strict=True), "o" if is_test else "-", color="C1" if is_test else "C0", label=label)
-    success.set(ylabel="success rate", ylim=(-0.02, 1.02))
-    returns.set(ylabel="mean return")
-    for axes in (success, returns):
-        axes.set(xlabel="env steps")
-        axes.xaxis.set_major_formatter(EngFormatter())
-        axes.grid(alpha=0.3)
+def draw_curve(axes: Axes, lines: Lines, metric: str, label: str | None, style: str = "-") -> None:
+    """The mean over seeds, in a band from the lowest to the highest. Each seed is first averaged over short spans."""
+    by_seed: dict[int, list[tuple[int, float]]] = {}
+    for line in lines:
+        if line.get(metric) is not None:
+            by_seed.setdefault(line["seed"], []).append((line["step"], line[metric]))
+    curves = [
+        np.array([part.mean(axis=0) for part in np.array_split(np.array(points), min(len(points), _POINTS))]).T
+        for points in by_seed.values()
+    ]
     if curves:
+        steps = min(curves, key=lambda curve: curve[0, -1])[0]
+        values = np.array([np.interp(steps, *curve) for curve in curves])
+        label = f"{label}, {len(curves)} seeds" if label and len(curves) > 1 else label
+        (mean,) = axes.plot(steps, values.mean(axis=0), style, label=label and label.replace("$", r"\$").lstrip("_"))
+        axes.fill_between(steps, values.min(axis=0), values.max(axis=0), color=mean.get_color(), alpha=0.2, linewidth=0)
+    axes.set(xlabel="env steps", ylabel=metric.replace("_", " "), ylim=(-0.02, 1.02) if "success" in metric else None)
+    axes.xaxis.set_major_formatter(EngFormatter())
+    axes.grid(visible=True, alpha=0.3)
+
+
+def plot_learning_curve(metrics: Lines, title: str, path: Any) -> None:
+    figure, lines = Figure(figsize=(9, 3.4), layout="constrained"), list(metrics)
+    success, returns = figure.subplots(1, 2)
+    draw_curve(success, lines, "success_rate", "training")
+    draw_curve(success, lines, "test_success_rate", "test sites", "o")
+    draw_curve(returns, lines, "mean_return", None)
+    success.set(ylabel="success rate")
+    if success.lines:
         success.legend(loc="lower right")
     figure.suptitle(title)
+    figure.savefig(path, dpi=110)
+
+
+def plot_curves(runs: Mapping[str, Lines], metric: str, path: Any) -> None:
+    figure = Figure(figsize=(7, 4), layout="constrained")
+    axes = figure.subplots()
+    for label, lines in runs.items():
+        draw_curve(axes, lines, metric, label)
+    axes.legend()
     figure.savefig(path, dpi=110)
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from jax import Array
 from jax.typing import ArrayLike
 
-from gwob_jax.core.arrays import Code, Table, bits_of, equal_rows, first_true, flag, is_one_of, is_set, row_of, union
+from gwob_jax.core.arrays import Code, Table, bits_of, first_true, flag, is_one_of, is_set, row_of, union
+from gwob_jax.core.cpu import equal_rows
 from gwob_jax.core.rows import RowKind, Rows, Verdict
 from gwob_jax.errors import InputError
 from gwob_jax.shop.design import Screen
@@ -19,6 +20,12 @@ _JUDGED = JUDGED_TABS | Place.TITLE | Place.LABEL
 
 
 class Advice(Code):
+    """What the verifier would do next on a product's page, as `verify` gives it.
+
+    Example:
+        assert gwob_jax.Advice(2).name == "BUY"
+    """
+
     BACK_TO_SEARCH = 0
     SELECT = 1
     BUY = 2
@@ -97,6 +104,13 @@ def verify(wanted: Requirements, offer: Offer, selected: Array) -> Judgement:
     description, features or labels claim its words, or once a button that reads the same is selected. An option must
     be selected if the product has such a button, and fails if the product has that group without it. What is
     unwanted must not be claimed, and if it is a button, another of its group must be selected.
+
+    It gives [G] `verdicts` for the goal's G rows, the `advice`, and the `option` to click.
+
+    Example:
+        shop, held = gwob_jax.make("Shop-v0", catalog=[{"title": "Mug", "price": 9, "color": "red"}])
+        wanted, offer = jax.tree.map(lambda x: x[0], (held.tables.shop.tasks.wanted, shop.world.offers))
+        verdicts, advice, option = gwob_jax.verify(wanted, offer, jax.numpy.array([True]))
     """
     try:
         chex.assert_rank([wanted.kind, offer.option_term], 1)

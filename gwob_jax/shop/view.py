@@ -7,7 +7,8 @@ import numpy as np
 from jax import Array
 
 from gwob_jax.core import cpu
-from gwob_jax.core.arrays import bits_at, equal_rows, flag, is_set, take, union, words_of_bits
+from gwob_jax.core.arrays import bits_at, flag, is_set, take, union, words_of_bits
+from gwob_jax.core.cpu import equal_rows
 from gwob_jax.core.state import Observation
 from gwob_jax.dom.config import Config
 from gwob_jax.dom.tables import ABSENT, Flag, RowFlag

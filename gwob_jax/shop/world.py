@@ -19,7 +19,7 @@ from gwob_jax.dom.snapshot import Element, Snapshot
 from gwob_jax.dom.tables import ABSENT
 from gwob_jax.dom.website import Website
 from gwob_jax.dom.world import check_index
-from gwob_jax.errors import GwobWarning, InputError, brief
+from gwob_jax.errors import GwobWarning, InputError, brief, counted
 from gwob_jax.forms.design.site import Design
 from gwob_jax.forms.tables import FormTables
 from gwob_jax.forms.world import FormWorld
@@ -67,6 +67,10 @@ class ShopWorld(FormWorld):
         self._products: tuple[Offer, Listings]
         if ranked:
             self._set_aside_unreachable()
+
+    def contents(self) -> list[str]:
+        sites = [counted(len(self.designs), "checkout site")] * bool(self.designs)
+        return [counted(len(self.catalog.products), "product"), counted(len(self.goals), "goal"), *sites]
 
     def _leading_pages(self) -> list[PagePlan]:
         return shop_pages(self.shop_design, self.library)

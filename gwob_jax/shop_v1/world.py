@@ -18,7 +18,7 @@ from gwob_jax.core.vocabulary import tokenize
 from gwob_jax.dom.config import Config, ShopSizes
 from gwob_jax.dom.tables import ABSENT, Role
 from gwob_jax.dom.world import check_index
-from gwob_jax.errors import InputError, brief, located
+from gwob_jax.errors import InputError, brief, counted, located
 from gwob_jax.files.values import dollars
 from gwob_jax.shop.catalog.products import Catalog, Goal
 from gwob_jax.shop.compiler import goal_rows, row_names
@@ -141,6 +141,10 @@ class ReadingWorld(SeenWorld):
         strings, looks = library.tables(64)
         shared = of_sites.replace(strings=strings, looks=looks, fingerprint=np.uint32(zlib.crc32(summed.encode())))
         return ReadingTables(**vars(shared), **own)
+
+    def contents(self) -> list[str]:
+        sites = [counted(len(self.sites), "checkout site")] * bool(self.sites)
+        return [counted(len(self.catalog.products), "product"), counted(len(self.goals), "goal"), *sites]
 
     def checked_start(self, chosen: dict[str, Any]) -> dict[str, Any]:
         counts = {"goal": len(self.goals)} | ({"site": len(self.sites)} if self.sites else {})

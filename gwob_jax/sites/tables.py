@@ -27,7 +27,11 @@ ALWAYS, NOTHING = 0, -1  # the signal of no facts, and no id or slot
 
 
 class SiteFlag(IntFlag):
-    """The bits of an element's `flags` in Sites-v0. MiniWoB-v0 has the first two."""
+    """The bits of an element's `flags` in Sites-v0. MiniWoB-v0 has the first two.
+
+    Example:
+        assert gwob_jax.SiteFlag(5) == gwob_jax.SiteFlag.TOUCHED | gwob_jax.SiteFlag.SELECTED
+    """
 
     TOUCHED = 1
     FOCUSED = 2

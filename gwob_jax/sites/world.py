@@ -10,9 +10,9 @@ import numpy as np
 
 from gwob_jax.core.rows import Verdict
 from gwob_jax.core.state import Observation, Outcome, Params, State
-from gwob_jax.core.world import World
-from gwob_jax.dom.world import check_index, frames_of
-from gwob_jax.errors import InputError
+from gwob_jax.dom.pictured import PicturedWorld
+from gwob_jax.dom.world import check_index
+from gwob_jax.errors import InputError, counted
 from gwob_jax.sites.blueprint import Blueprint, Look
 from gwob_jax.sites.compiler import Compiler, compile_sites
 from gwob_jax.sites.family import Sites
@@ -30,7 +30,7 @@ def _look_at(family: Sites, state: State, params: Params) -> Any:
     return family.observe(state.scene, params), family.verdicts(state.scene, params).verdict, wanted
 
 
-class SeenWorld(World, abc.ABC):
+class SeenWorld(PicturedWorld):
     """What can be shown of an env whose observation is a site's."""
 
     family: Any
@@ -55,13 +55,17 @@ class SeenWorld(World, abc.ABC):
         if not self.can_draw(state):
             raise InputError("this state has another env's words; draw it with the env whose params started it")
 
-    def _window(self, state: State, marked: int | None, probabilities: Any = None) -> Any:
-        from gwob_jax.dom.picture import draw_window  # here, since fonts take a second to load
+    def _view(self, state: State, params: Params | None) -> tuple[Any, int | None]:
+        from gwob_jax.dom.picture import View
         from gwob_jax.sites.picture import draw_page
 
         seen, checks = self.see(state)
-        picture = draw_page(seen, self._address(state))
-        return draw_window(picture, state, list(checks.items()), seen.size, marked, probabilities)
+        element = seen.element(int(state.last_action) % seen.size) if state.last_action >= 0 else None
+        stayed = element and (
+            element.flags & (SiteFlag.TOUCHED | SiteFlag.SELECTED) or state.outcome != Outcome.RUNNING
+        )
+        view = View(draw_page(seen, self._address(state)), state, list(checks.items()), seen.size)
+        return view, element.slot if element and stayed else None
 
     def pages(self, states: Sequence[State]) -> list[Any]:
         """Pictures of whole pages, all of one size, without the window or the checklist."""
@@ -69,18 +73,6 @@ class SeenWorld(World, abc.ABC):
         from gwob_jax.sites.picture import draw_page
 
         return on_one_size([draw_page(self.see(state)[0], "").canvas.image for state in states])
-
-    def _last_element(self, state: State) -> int | None:
-        """The element last acted on, unless it has gone."""
-        element = self.see(state)[0].element(int(state.last_action) % self.family.config.elements)
-        stayed = element and (SiteFlag.TOUCHED in element.flags or state.outcome != Outcome.RUNNING)
-        return element.slot if element and stayed and state.last_action >= 0 else None
-
-    def draw(self, state: State, params: Params | None = None, probabilities: Any = None) -> Any:
-        return self._window(state, self._last_element(state), probabilities)
-
-    def frames(self, states: Sequence[State], actions: Sequence[int], params: Params) -> list[Any]:
-        return frames_of(states, actions, self._window, self._last_element, self.family.config.elements)
 
     def describe(self, observation: Observation) -> str:
         return "\n".join(read_back(self.library, observation).lines())
@@ -101,6 +93,11 @@ class SiteWorld(SeenWorld):
         sizes, self._tables, self.names = compile_sites(sites, self.library, sizes, fixed)
         super().__init__(Sites(sizes))
         self.site = functools.lru_cache(maxsize=16)(sites.__getitem__)
+
+    def contents(self) -> list[str]:
+        if self.family.config.pools:
+            return [counted(len(set(self.names)), "task"), counted(len(self.sites), "page")]
+        return [counted(len(self.sites), "site")]
 
     def _address(self, state: State) -> str:
         return self.site(int(state.site)).name

@@ -1,5 +1,6 @@
 """PPO over every device of every host, and over many seeds."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -47,10 +48,28 @@ class ShardedPPO:
         everywhere = PartitionSpec()
         self._specs = TrainState(everywhere, everywhere, PartitionSpec(None, AXIS), everywhere)  # type: ignore[arg-type]
         self.shardings = jax.tree.map(self._sharding, self._specs)
-        self.params, self._first_generator = jax.tree.map(self._replicated, (parts.params, parts.generator))
-        self._init = jax.jit(self._init_seeds, out_shardings=self.shardings)
+        run_once = {"xla_backend_optimization_level": 0} if self.mesh.devices.flat[0].platform == "cpu" else None
+        self._init = jax.jit(self._init_seeds, out_shardings=self.shardings, compiler_options=run_once)
         self._teach = jax.jit(self._taught_generator, out_shardings=self.shardings.generator)
         self.compiled_update, self._compiled_imitation = map(self._compiled, (False, True))
+
+    @functools.cached_property
+    def params(self) -> Any:
+        return jax.tree.map(self._replicated, self.parts.params)
+
+    @functools.cached_property
+    def _first_generator(self) -> Any:
+        return jax.tree.map(self._replicated, self.parts.generator)
+
+    def lowered_update(self) -> Any:
+        """From shapes alone, so the devices need not be there."""
+        params = jax.tree.map(self._shape_of, self.parts.params)
+        control = jax.ShapeDtypeStruct((self.mesh.size, 2), np.float32, sharding=self._sharding(PartitionSpec(AXIS)))
+        return self.compiled_update.lower(self.abstract_state(), params, control)
+
+    def _shape_of(self, value: Any) -> jax.ShapeDtypeStruct:
+        dtype = jax.dtypes.canonicalize_dtype(jax.dtypes.result_type(value))
+        return jax.ShapeDtypeStruct(np.shape(value), dtype, sharding=self._sharding(PartitionSpec()))
 
     def _compiled(self, imitates: bool) -> Any:
         def update_shard(state: TrainState, params: Any, control: Array) -> tuple[TrainState, Metrics]:
@@ -91,7 +110,8 @@ class ShardedPPO:
         def place(sharding: NamedSharding, part: Any) -> Any:
             return jax.tree.map(lambda x: jax.ShapeDtypeStruct(x.shape, x.dtype, sharding=sharding), part)
 
-        return jax.tree.map(place, self.shardings, jax.eval_shape(self._init_seeds, self.params, self._first_generator))
+        given = jax.tree.map(self._shape_of, (self.parts.params, self.parts.generator))
+        return jax.tree.map(place, self.shardings, self._init.eval_shape(*given))
 
     def control(self, progress: float = 0.0, wants_to_stop: bool = False) -> Array:
         """[devices, 2]. A signal may reach one host only, so the wish to stop travels with the metrics."""

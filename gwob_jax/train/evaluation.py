@@ -80,6 +80,12 @@ def evaluate(
     `act(observation, params, key, memory) -> (action, memory)`. A Policy is greedy unless `sample` is set.
     `ablate="labels"` blanks the words of labels and placeholders, and "words" all words. "rows" shows each env
     another's requirements.
+
+    The result has `success_rate` and `summary()`, and [episodes] arrays of `tasks`, `outcomes`, `returns` and
+    `lengths`.
+
+    Example:
+        assert gwob_jax.evaluate("expert", env, params, episodes=10).success_rate == 1
     """
     params = env.default_params if params is None else params
     tasks, keys = episode_starts(env, params, episodes, seed)

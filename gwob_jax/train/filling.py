@@ -61,5 +61,10 @@ def fill_form(html: str | bytes, profile: Mapping[str, str], policy: PolicyOrNam
     """Which key of the profile belongs in which control, as a policy sees it; None is the shipped one.
 
     A control's index counts `input`, `select` and `textarea` in document order from 0, hidden ones included.
+
+    `html` is the page's text or bytes, and `profile` maps keys to values.
+
+    Example:
+        filled = gwob_jax.fill_form("<label>E-mail <input></label>", {"email": "ada@example.org"})  # {0: "email"}
     """
     return {each.control: each.key for each in play_page(read_page(html), profile, policy)[0]}

@@ -23,6 +23,11 @@ class MiniWoBAgent:
 
     The env needs the action types NONE, CLICK_ELEMENT, FOCUS_ELEMENT_AND_TYPE_FIELD and FOCUS_ELEMENT_AND_TYPE_TEXT,
     in that order. The agent reads nothing else of it. `policy` is as for `load_policy`, and None is the shipped one.
+
+    Example, with Chromium:
+        agent = gwob_jax.MiniWoBAgent(real_env)
+        agent.reset()
+        real_env.step(agent(real_env.reset(seed=0)[0]))
     """
 
     def __init__(self, real_env: Any, policy: PolicyOrName = None) -> None:

@@ -145,6 +145,11 @@ def load_policy(run: str | os.PathLike[str], seed: int | None = None, network: A
 
     Of several seeds it is the first, or else `seed`.
     A run stores only the name of a network of your own, so pass the same one as `network`.
+
+    The policy has `act(observation, params)`, `rollout`, `make_env` and `save`.
+
+    Example:
+        policy = gwob_jax.load_policy("forms")
     """
     if (place := run_path(run)).is_dir() and (run not in SHIPPED or (place / "config.json").exists()):
         weights, meta = Checkpoints(place).weights()

@@ -24,6 +24,7 @@ from gwob_jax.train.rollout import Actors, collect, reset_all
 from gwob_jax.train.settings import Settings
 
 _KEY_KIND = "threefry2x32"
+_AFTER_IMITATING = 0.1  # of the learning rate, so that PPO refines what was learned and does not undo it
 
 
 class TrainState(struct.PyTreeNode):
@@ -108,7 +109,8 @@ class PPO:
         scaled = (advantage - metrics["advantage"]) / spread
         batch = Batch(observation, decision.action, decision.log_probability, scaled, advantage + decision.value, done)
         loss = functools.partial(self._loss, imitation_loss if imitates else ppo_loss, params, progress)
-        state, losses = self._learn(state, batch, shuffle_keys, loss, progress)
+        rate = settings.learning_rate * (1 if imitates or settings.imitation == "none" else _AFTER_IMITATING)
+        state, losses = self._learn(state, batch, shuffle_keys, loss, -rate * (1 - progress))
         return state.replace(actors=actors.replace(keys=jax.random.key_data(keys))), metrics | losses
 
     def _picks(self, keys: Array, steps: int) -> Array:
@@ -125,7 +127,7 @@ class PPO:
         return jax.vmap(shuffled_steps, out_axes=2)(keys) * envs + jnp.arange(envs)[None, None, :]
 
     def _learn(
-        self, state: TrainState, batch: Batch, keys: Array, loss: Any, progress: Array
+        self, state: TrainState, batch: Batch, keys: Array, loss: Any, scale: Array
     ) -> tuple[TrainState, Metrics]:
         """Gradient steps on a [steps, envs] batch."""
         flat = jax.tree.map(lambda x: x.reshape(-1, *x.shape[2:]), batch)
@@ -137,7 +139,7 @@ class PPO:
             gradient, losses = jax.grad(loss, has_aux=True)(weights, minibatch, memory, ends)
             updates, optimizer = self._optimizer.update(self._mean(gradient), optimizer, weights)
             if self.parts.optimizer is None:
-                updates = optax.tree.scale(-self.settings.learning_rate * (1 - progress), updates)
+                updates = optax.tree.scale(scale, updates)
             return (optax.apply_updates(weights, updates), optimizer), losses
 
         picks = self._picks(keys, len(batch.action))

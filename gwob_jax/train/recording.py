@@ -34,7 +34,13 @@ def record_trajectories(
     actor: Any, env: Any, params: Any = None, *, out: str | os.PathLike[str] | None = None,
     episodes: int = 1000, seed: int = 0, sample: bool = False, memory: Any = None,
 ) -> dict[str, np.ndarray]:  # fmt: skip
-    """Play as `evaluate` does, and give every step, by episode. With `out`, also save them as an .npz file."""
+    """Play as `evaluate` does, and give every step, by episode. With `out`, also save them as an .npz file.
+
+    Each array's first axis is the steps, or the episodes. docs/training.md lists them.
+
+    Example:
+        actions = gwob_jax.record_trajectories("expert", env, params, episodes=10)["action"]
+    """
     path, name = local_path(out) if out else None, name_of(env)
     params = env.default_params if params is None else params
     tasks, keys = episode_starts(env, params, episodes, seed)

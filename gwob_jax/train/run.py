@@ -87,6 +87,11 @@ def train_policy(
     optimizer: optax's, in place of clipping, Adam and the falling learning rate.
     extra_loss: `extra_loss(weights, batch, decision, params)`, a scalar that is added to the loss.
     generator, mutator: `generator(key)` and `mutator(key, level)` each give a level.
+
+    It gives a run, with its `policy`, `folder` and `metrics`.
+
+    Example:
+        run = gwob_jax.train_policy("runs/short", steps=16_384, pictures=False)
     """
     given = {"env": env, "params": params, "network": network, "optimizer": optimizer, "extra_loss": extra_loss}
     given |= {"generator": generator, "mutator": mutator}
@@ -102,8 +107,9 @@ def train_policy(
     if saved := folder.saved_settings():
         chosen = resumed_settings(saved, settings)
     else:
+        accelerators = 0 if jax.default_backend() == "cpu" else jax.device_count()
         is_bank = generator is not None and settings.get("curriculum", "bank") == "bank"
-        chosen = new_settings(settings | ({"curriculum": "random"} if is_bank else {}))
+        chosen = new_settings(settings | ({"curriculum": "random"} if is_bank else {}), accelerators)
     if chosen.updates < _FEW_UPDATES:
         warn(f"{chosen.steps:,} steps are only {chosen.updates} updates, which is few; raise steps or lower num_envs")
     learner = ShardedPPO(chosen, Parts.of(chosen, **own))
@@ -131,7 +137,7 @@ def _draw_pictures(policy: Policy, parts: Parts, folder: RunFolder) -> None:
     settings, env = policy.settings, parts.env
     with folder.writing():
         with (folder.path / "learning_curve.png").open("wb") as file:
-            plot_learning_curve(folder.read_metrics(), settings.updates, settings.env, file)
+            plot_learning_curve(folder.read_metrics(), settings.env, file)
         if isinstance(env, Env | Wrapper) and isinstance(getattr(env, "world", None), PageWorld | SeenWorld):
             episode = policy.rollout(env, parts.params, seed=settings.seed)
             if isinstance(episode.states[0], State) and env.world.can_draw(episode.states[0], parts.params):

@@ -1,5 +1,6 @@
 """What a training run is asked to do. Flags and config files are made from this, so it imports no JAX."""
 
+import math
 import os
 from collections.abc import Mapping
 from typing import Annotated, Any
@@ -23,18 +24,20 @@ _READING = {"network": "reader", "width": 48, "imitation": "dagger", "num_envs":
 _READING |= {"value_weight": 0.1, "max_grad_norm": 1.0, "checkpoint_every": 100_000}
 _WORDED = {"network": "shopper", "imitation": "dagger", "num_envs": 64, "gamma": SHOP_GAMMA, "gae_lambda": 0.93}
 _WORDED |= {"learning_rate": 5e-3, "entropy_weight": 0.01, "row_entropy_weight": 0.01, "max_grad_norm": 1.0}
+_FOR_HARD = {"network": "matching", "steps": 3_000_000}
 _TRAINING_INSTANCES = 300
 BY_ENV: dict[str, dict[str, Any]] = {
-    FORMS: {"steps": 3_000_000},
-    SHOP: {"steps": 8_000_000, **_SHOPPING},
+    FORMS: {"steps": 1_000_000},
+    SHOP: {"steps": 4_000_000, **_SHOPPING},
     CHECKOUT: {"steps": 8_000_000, **_SHOPPING},
-    SITES: {"steps": 300_000, **_READING},
+    SITES: {"steps": 600_000, **_READING},
     MINIWOB: {"steps": 600_000, "word_dropout": 0.03, **_READING},
-    SHOP_V1: {"steps": 2_000_000, **_WORDED},
+    SHOP_V1: {"steps": 3_000_000, **_WORDED},
     CHECKOUT_V1: {"steps": 2_000_000, **_WORDED},
 }
 
 
+_ENVS_ON_AN_ACCELERATOR, _FEWEST_UPDATES = 4096, 100
 # However large an update is, the defaults keep a third of the usual number, and these many between the others.
 _UPDATES_BETWEEN = {"checkpoint_every": 20, "eval_every": 10}
 
@@ -227,12 +230,28 @@ def make_settings(given: Mapping[str, Any]) -> Settings:
     return settings
 
 
-def new_settings(given: Mapping[str, Any]) -> Settings:
+def _for_accelerators(values: Mapping[str, Any], count: int) -> dict[str, Any]:
+    """Thousands of envs on each. A run then has few updates, so each takes more gradient steps."""
+    usual = make_settings({name: values[name] for name in ("env", "network", "own", "steps") if name in values})
+    envs, rollout = (
+        values.get("num_envs", count * _ENVS_ON_AN_ACCELERATOR),
+        values.get("rollout_steps", usual.rollout_steps),
+    )
+    scale = envs / usual.num_envs
+    if scale <= 1:
+        return {}
+    minibatches = math.gcd(envs // count, 32) if usual.network in WITH_MEMORY else math.gcd(rollout, 32)
+    steps = max(int(usual.steps * scale**0.5), _FEWEST_UPDATES * envs * rollout)
+    return {"num_envs": envs, "minibatches": minibatches, "steps": steps, "learning_rate": 1.5 * usual.learning_rate}
+
+
+def new_settings(given: Mapping[str, Any], accelerators: int = 0) -> Settings:
     """For a run that starts now. A stored one that lacks these settings has the first release's values."""
     values = clean_settings(given)
-    later = {"network": "matching"} if values.get("designs") == "hard" else {}
+    later: dict[str, Any] = dict(_FOR_HARD) if values.get("designs") == "hard" else {}
     # If an unfinished order forfeits all its shaping, a policy learns never to submit, and so never sees a success.
     later |= {"terminal_potential": 0.5} if values.get("env") == CHECKOUT and "env" not in values.get("own", {}) else {}
+    later |= _for_accelerators(later | values, accelerators) if accelerators else {}
     return make_settings(later | dict(given))
 
 

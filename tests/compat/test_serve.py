@@ -80,7 +80,8 @@ def test_an_episode_of_each_env(served):
     while not result["done"]:
         result = client.post(f"/sessions/{page['id']}/step", json={"action": agent.act(result["observation"])}).json()
     assert result["info"]["success"] and result["reward"] == 1
-    assert WALLET_INSTRUCTION not in client.post(f"/sessions/{page['id']}/reset").json()["observation"]
+    again = client.post(f"/sessions/{page['id']}/reset", json={"instruction": "a brown wallet"}).json()
+    assert "a brown wallet" in again["observation"] and again["available_actions"]["has_search_bar"]
 
     id = client.post("/sessions", json={"env": "sites", "task": 0}).json()["id"]
     twin = client.post(f"/sessions/{id}/fork").json()["id"]

@@ -228,7 +228,7 @@ def test_other_backends_get_the_plain_forms_with_the_same_results(monkeypatch):
 
     transition_step = core_env._step.__wrapped__
     with_tricks, reductions = play()
-    monkeypatch.setattr(cpu, "_only_on_a_cpu", lambda trick, plain, *arguments: plain(*arguments))
+    monkeypatch.setattr(cpu, "only_on_a_cpu", lambda trick, plain, *arguments: plain(*arguments))
     plain, plain_reductions = play()
     assert_trees_equal(plain, with_tricks)
     assert reductions == plain_reductions

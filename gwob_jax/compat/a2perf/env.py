@@ -60,7 +60,13 @@ def _a2perfs_size_names() -> Iterator[None]:
 
 
 class WebNavigationEnv(gymnasium.Env):
-    """The original's arguments, observation and actions. docs/migration.md lists every difference."""
+    """The original's arguments, observation and actions. docs/migration.md lists every difference.
+
+    It stands for A2Perf's env of this name, and needs no browser.
+
+    Example:
+        first, info = gwob_jax.WebNavigationEnv(seed=0, num_websites=3, difficulty=1).reset()
+    """
 
     metadata: ClassVar[dict[str, Any]] = {"render_modes": ["image", "rgb_array", "human"], "render_fps": 2}  # type: ignore[misc]
 

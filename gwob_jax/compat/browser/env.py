@@ -39,6 +39,13 @@ class BrowserEnv:
     """`reset(state)` opens the task of a simulated episode's first state. From there only the page decides.
 
     The reward is the unshaped final one: the page has no verdicts to give before the end.
+
+    `env` and `params` are from `make`. Observations have their shapes, and come from the live page.
+
+    Example, with Chromium:
+        with gwob_jax.BrowserEnv(env, params) as browser:
+            seen = browser.reset(state)
+            seen, reward, terminated, truncated, info = browser.step(env.expert_action(state, params))
     """
 
     def __init__(self, env: Env, params: Params | None = None) -> None:

@@ -33,8 +33,8 @@ class GymnasiumEnv(gymnasium.Env):
 
     metadata: ClassVar[dict[str, Any]] = {"render_modes": ["rgb_array"], "render_fps": 2}  # type: ignore[misc]
 
-    def __init__(self, env_id: str, render_mode: str | None = None, **options: Any) -> None:
-        self.render_mode = checked_render_mode(render_mode)
+    def __init__(self, env_id: str, render_mode: str | None = None, page_only: bool = False, **options: Any) -> None:
+        self.render_mode, self._page_only = checked_render_mode(render_mode), page_only
         self.env = make_env(env_id, **options)
         self.observation_space = gymnasium_space(self.env.observation_bounds())
         self.action_space = gymnasium.spaces.Discrete(self.env.num_actions)
@@ -66,4 +66,8 @@ class GymnasiumEnv(gymnasium.Env):
 
     def render(self) -> Any:
         state = self.state
-        return np.array(draw(state, self.env, self.params)) if self.render_mode and state else None
+        return (
+            np.array(draw(state, self.env, self.params, page_only=self._page_only))
+            if self.render_mode and state
+            else None
+        )

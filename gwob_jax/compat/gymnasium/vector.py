@@ -62,12 +62,14 @@ class GymnasiumVectorEnv(VectorEnv):
         num_envs: int = 1,
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        page_only: bool = False,
         **options: Any,
     ) -> None:
         if num_envs < 1:
             raise InputError(f"num_envs must be at least 1, got {num_envs}")
         limits.check("envs", num_envs, limits.ENVS)
         self.num_envs, self.render_mode = num_envs, checked_render_mode(render_mode)
+        self._page_only = page_only
         names = [mode.value for mode in AutoresetMode]
         if autoreset_mode not in (*AutoresetMode, *names):
             raise unknown("autoreset mode", autoreset_mode, names)
@@ -146,7 +148,7 @@ class GymnasiumVectorEnv(VectorEnv):
         if not self.render_mode or self.states is None:
             return None
         states = (jax.tree.map(lambda x, i=i: x[i], self.states) for i in range(self.num_envs))
-        return tuple(np.array(draw(state, self.env, self.params)) for state in states)
+        return tuple(np.array(draw(state, self.env, self.params, page_only=self._page_only)) for state in states)
 
 
 def _masked(info: dict[str, Any], mask: np.ndarray) -> dict[str, Any]:

@@ -14,6 +14,9 @@ def make(env_id: str | Family, **options: Any) -> tuple[Env, Params]:
     """A gymnax env and its parameters, from an id or from a Family of your own.
 
     docs/environments.md lists the options.
+
+    Example:
+        env, params = gwob_jax.make("Forms-v0", designs="login:1")
     """
     plain = make_env(env_id, **options)
     with jax.ensure_compile_time_eval():  # gymnax makes arrays as it is imported, and the caller may be tracing

@@ -16,7 +16,13 @@ _EXACT_IN_FLOAT32 = 2**24
 
 
 class FiveValueStep(Wrapper):
-    """`step` gives (observation, state, reward, done, info). `info` still tells truncation from termination."""
+    """`step` gives (observation, state, reward, done, info). `info` still tells truncation from termination.
+
+    `env` is any env with six values.
+
+    Example:
+        *_, done, info = gwob_jax.FiveValueStep(env).step(key, state, 0, params)
+    """
 
     def step(self, key: Array, state: State, action: ArrayLike, params: Params | None = None) -> tuple[Any, ...]:
         observation, state, reward, terminated, truncated, info = self.env.step(key, state, action, params)
@@ -25,7 +31,13 @@ class FiveValueStep(Wrapper):
 
 
 class FlatObservation(Wrapper):
-    """Each observation is one float32 array, from which `unflatten` gets the dict back exactly."""
+    """Each observation is one float32 array, from which `unflatten` gets the dict back exactly.
+
+    `env` is any env whose observation is a dict.
+
+    Example:
+        array, _ = gwob_jax.FlatObservation(env).reset(key, params)  # [all entries] float32
+    """
 
     def __init__(self, env: Any) -> None:
         super().__init__(env)

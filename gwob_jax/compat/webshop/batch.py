@@ -74,6 +74,13 @@ class BatchedTextEnv:
     """`num_sessions` WebAgentTextEnvs in one. Each run of `group_size` sessions gets the same goal.
 
     The other arguments are WebAgentTextEnv's. A session that is done stays done until it is reset.
+
+    `reset` and `step` take and give lists, with an entry for each session.
+
+    Example:
+        batch = gwob_jax.BatchedTextEnv(4, group_size=2)
+        pages, _ = batch.reset()
+        pages, rewards, dones, infos = batch.step(["search[wool blanket]"] * 4)
     """
 
     def __init__(

@@ -25,7 +25,15 @@ class SessionSnapshot(NamedTuple):
 
 
 class WebAgentTextEnv(gymnasium.Env):
-    """One shopping session in text. docs/migration.md has its arguments and every difference from WebShop's."""
+    """One shopping session in text. docs/migration.md has its arguments and every difference from WebShop's.
+
+    `observation_mode` is the format of its pages, `file_path` a catalogue, and `session` the first goal's index.
+    Envs that share a `server` share one catalogue.
+
+    Example:
+        shop = gwob_jax.WebAgentTextEnv("text")
+        page, _ = shop.reset(instruction_text="a wool blanket under $60")
+    """
 
     def __init__(
         self,

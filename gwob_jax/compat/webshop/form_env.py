@@ -26,7 +26,13 @@ class FormSnapshot(NamedTuple):
 
 
 class FormTextEnv:
-    """Forms-v0, or with `env_id` an env of sites, in WebShop's protocol. `options` are those of `make`."""
+    """Forms-v0, or with `env_id` an env of sites, in WebShop's protocol. `options` are those of `make`.
+
+    `observation_mode` is the format of its pages, and `seed` fixes which sites are drawn.
+
+    Example:
+        page, reward, done, info = gwob_jax.FormTextEnv(designs="login:1").step("type[Username][username]")
+    """
 
     def __init__(
         self, observation_mode: str = "text_rich", seed: int | None = None, env_id: str = FORMS, **options: Any

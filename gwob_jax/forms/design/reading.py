@@ -45,6 +45,9 @@ def load_designs(source: Any, encoding: str | None = None) -> list[Design]:
     """Designs from a path, a folder of difficulty files, a bundled name, one design or a list of them.
 
     `encoding` is that of a file that is not Unicode.
+
+    Example:
+        (design,) = gwob_jax.load_designs({"action": ["username", "submit"], "action_page": [0, 0]})
     """
     if isinstance(source, str):
         if source in BUNDLED:

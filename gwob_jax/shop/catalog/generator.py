@@ -103,7 +103,13 @@ class _Spec:
 
 
 def generate_catalog(products: int = 1800, seed: int = 0, goals: int | None = None) -> Catalog:
-    """`products` products, and up to `goals` goals; by default four for each family of six."""
+    """`products` products, and up to `goals` goals; by default four for each family of six.
+
+    It is a catalogue like Shop-v0's, and `seed` fixes it.
+
+    Example:
+        catalog = gwob_jax.generate_catalog(products=60, seed=1)
+    """
     if products < 1 or (goals is not None and goals < 1):
         raise InputError("a catalogue needs at least one product and one goal")
     limits.check("products", products, limits.PRODUCTS)

@@ -42,7 +42,14 @@ class _Draft:
 
 
 class InstructionParser:
-    """Reads instructions for one catalogue: `InstructionParser(catalog.products).parse(text)`."""
+    """Reads instructions for one catalogue: `InstructionParser(catalog.products).parse(text)`.
+
+    `parse` gives the goal, and the words that became no requirement.
+
+    Example:
+        products = gwob_jax.load_catalog().products
+        goal, unplaced = gwob_jax.InstructionParser(products).parse("a red or green mug, $20 at most")
+    """
 
     def __init__(self, products: Sequence[Product]) -> None:
         self._lexicon = Lexicon()
@@ -137,8 +144,11 @@ class InstructionParser:
         if len(wish.choices) == 1 and wish.sort != Sort.OPTION:
             self._place_words(wish, draft)
             return
-        # As in 'woody scent', a button may repeat its group's name.
+        # 'Woody scent' may be a button's whole name, and 'reversible pattern' an attribute's.
         whole = f"{wish.text} {wish.group}"
+        if wish.group and self._id(whole) in self._attributes and not self._is_an_option(wish.text):
+            draft.attributes.append(self._spelt(whole))
+            return
         first = whole if self._id(whole) in self._options and not self._id(wish.text) else wish.text
         if wish.sort == Sort.OPTION and len(wish.choices) == 1:
             draft.options.append((wish.group, first))

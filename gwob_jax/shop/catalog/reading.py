@@ -36,6 +36,11 @@ def load_catalog(
     `seed` fixes whatever is drawn: a price within a range, budgets, and the goals of a file that has none.
     `prices` pins prices, in dollars by id. `num_products` keeps only the first so many.
     `encoding` is that of a text file that is not Unicode. `attr_path` is WebShop's file of labels.
+
+    `human_goals` takes WebShop's human instructions as the goals.
+
+    Example:
+        catalog = gwob_jax.load_catalog([{"title": "Red Mug", "price": 9.5}])
     """
     if isinstance(source, str) and source == worded.NAME and not os.path.exists(source):
         source = worded.worded_catalog(seed)

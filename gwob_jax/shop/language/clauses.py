@@ -17,18 +17,18 @@ _SUBJECT = r"(?:i|we|my|our|he|she|they|it|his|her|there|you)\b"
 _CLAUSE_BREAK = _pattern(
     rf"[;!?]|\.(?= |$)|:(?= )| [-–—]+ |—|,? (?:so|because|since|although|though)\b|, as (?={_SUBJECT})|"
     rf"(?:,| but| and|, but|, and| now) (?={_SUBJECT}|(?:now |please |also )?(?:need|want|would|am|find|get|show|make|"
-    r"could|can|do you|looking)\b)"
+    r"could|can|do you|looking)\b)|(?<=\w) (?=(?:i|we) (?:\w+ ){0,3}(?:need|want)\b(?! (?:is|it|to)\b))"
 )
 _ASKING = _pattern(
     r"\b(?:(?:look(?:ing)?|search(?:ing)?|shop(?:ping)?|hunt(?:ing)?|hoping|asking|asked|order|market|time|lookout) for|"
     r"in (?:need|search) of|interested in|(?<=m )after|(?<=re )after|could (?:really )?(?:use|do with)|"
-    r"do you (?:have|sell|carry|stock)|have you got|got any|is there|are there|(?:how|what) about|pick (?:up|out)|"
-    r"(?:d|would|will) (?:really )?(?:like|love|prefer|take)|(?:run|ran|am|are|re|m) out of|"
+    r"you (?:have|sell|carry|stock)|have you got|(?:need|want|after|for) is|(?:pay|spend) (?:on|for)|got any|is there|are there|(?:how|what) about|pick (?:up|out)|"
+    r"(?:d|ll|would|will) (?:really )?(?:like|love|prefer|take)|(?:run|ran|am|are|re|m) out of|"
     r"(?:find|get|buy|order|show|give|fetch|bring|send|grab|recommend|suggest)(?:ing|ting)?"
     r"(?: (?:me|us|him|her|them|myself|my \w+(?= an? | some )))?|needs?|needed|wants?|wanted|require|purchase|seeking|"
     rf"looking|add)\b|{PRICE_MARK} (?:to spend )?(?:on|for)\b"
 )
-_REFUSING = _pattern(r"(?:\bnot|\bnever|n['’]t|\bdont) (?:\w+ ){0,3}$")
+_REFUSING = _pattern(r"(?:\bnot|\bnever|n['’]t|\bdont) (?:\w+ ){0,3}$|\b(?:after|since|before|from|just) $")
 _NO_THING = _pattern(rf"(?:to|for|my|our|your|his|her|it|them|this|that|you|rid|in|out|{PRICE_MARK} (?:on|for))\b|$")
 _VAGUE = set(words_of("something anything gift present replacement help advice idea suggestion recommendation thing"))
 _STATEMENT = _pattern(
@@ -44,10 +44,11 @@ _OF_THE_PAST = _pattern(r"\b(?:last|old|previous|current|already|used to)\b")
 _GREETING = _pattern(
     r"^(?:(?:hi|hello|hey|ok|okay|well|please|just|maybe|and|but|also|now|then|i think|i guess)\b,? ?)+"
 )
-_ARTICLE = _pattern(r"(?:either )?(?:an?|some|any|one|another)\b")
+_ARTICLE = _pattern(r"(?:either )?(?:an?|some|one|another)\b")
 _PREDICATE = _pattern(r"\b(?:would|should|will|might|could) (?:really )?(?:be|help|do|work|come|make|solve|fix)\b")
 THING_END = _pattern(
-    rf"\b(?<!-)(?:with|without|for|that|which|who|whose|where|in|to|from|made|(?<!no )not|except|but|other than|"
+    rf"\b(?<!-)(?:with|without|for|that|which|who|whose|where|in|to|from|made|(?<!no )not|except|(?<!cheap )but|other than|minus|"
+    r"excluding|(?:less|more|larger|smaller|bigger|longer|shorter|lighter|heavier) than|weighing|up to|between|around|"
     r"would|will|should|must|might|could|is|are|isn['’]t|aren['’]t|has|have|having|featuring|containing|costing|"
     r"priced|at|by|under|over|like|please|if|as|when|i|we|sized?(?= \w+(?:\.5)?(?: wide| narrow)? ?(?:$|[,¤])))\b(?!-)|"
     rf"{PRICE_MARK}"
@@ -63,9 +64,15 @@ class Clauses(NamedTuple):
 def _names_a_thing(text: str) -> bool:
     """'A blue one' does not, nor 'something for my dad'."""
     opening = THING_END.split(text.lstrip(f"{PRICE_MARK} ").removeprefix("the "))[0]
-    words = [word for word in words_of(re.sub(r"^\W*(?:no|not|nothing)\b.*", "", opening)) if word not in FILLER]
+    return any(map(_is_a_noun_phrase, opening.split(",")))
+
+
+def _is_a_noun_phrase(opening: str) -> bool:
+    words = [
+        word for word in words_of(re.sub(r"^\W*(?:no(?! show)|not|nothing)\b.*", "", opening)) if word not in FILLER
+    ]
     last = words_of(opening)[-1:]
-    is_option = bool(last) and (last[0] in OPTION_GROUPS or last[0] == "one")
+    is_option = bool(last) and (last[0] in OPTION_GROUPS or last[0] in ("one", "version"))
     return bool(words) and words[-1] not in _VAGUE and not all(map(is_adjective, words)) and not is_option
 
 

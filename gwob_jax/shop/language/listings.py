@@ -56,7 +56,9 @@ class Claims(NamedTuple):
     @property
     def implied(self) -> list[Phrase]:
         """'Contains no nuts' also claims 'nut free'."""
-        denied = [self.words[place] for marker, place in self.denials if self.words[marker] not in _IMITATING]
+        void = {place for _, place in self.denials}  # as the 'free' of 'not nut free' is
+        void = {place for marker, place in self.denials if marker in void or self.words[marker] in _IMITATING}
+        denied = [self.words[place] for _, place in self.denials if place not in void]
         return [phrase for word in denied for phrase in ((word, "free"), ("no", word), ("non", word))]
 
     def _places(self, phrase: Phrase) -> Iterator[tuple[int, int]]:

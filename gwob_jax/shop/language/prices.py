@@ -24,7 +24,7 @@ _CURRENCY = r"[$€£]|(?:usd|eur|gbp)\b"
 def _amount(name: str) -> str:
     return (
         rf"(?P<{name}_sign>(?:\b(?:us|ca|au))?(?:{_CURRENCY}) ?)?(?P<{name}>{_IN_DIGITS}|{_IN_WORDS}|\ba(?= grand\b))"
-        rf"(?P<{name}_times> ?k\b| grand\b| thousand\b)?"
+        rf"(?P<{name}_half> and a half(?= grand| thousand))?(?P<{name}_times> ?k\b| grand\b| thousand\b)?"
         rf"(?P<{name}_unit>[ -]?(?:(?:us )?dollars?\b|bucks?\b|euros?\b|quid\b|cents\b|{_CURRENCY}))?"
         rf"(?: and (?P<{name}_cents>\d\d?|{_SMALL}) cents\b)?"
     )
@@ -37,7 +37,7 @@ _ABOVE = (
 )
 _AT_MOST = (
     r"at (?:the )?(?:very )?most|max(?:imum)?\.?(?: price)?(?: of| is|:)?|up ?to|within|as (?:much|high) as|"
-    r"capp?(?:ed)? (?:it )?(?:at|of|is)|(?:limit|ceiling)(?: of| is|:)?|(?:less|lower) than or equal to|"
+    r"(?:spending |price )?capp?(?:ed)? (?:it )?(?:at|of|is)|(?:limit|ceiling)(?: of| is|:)?|(?:less|lower) than or equal to|"
     r"(?:at|equal to) or (?:below|under|less than)|<=|≤"
 )
 _AT_LEAST = (
@@ -47,13 +47,13 @@ _AT_LEAST = (
 _NOT = r"\b(?:no|not|never|nothing|none|without|cannot|avoid|\w+n['’]t|dont|cant|wont)\b"
 _BETWEEN_NOT_AND_BOUND = (
     r"(?: (?:want|wanna|wish|like|to|spend|spending|pay|paying|go|going|be|cost|costs|costing|priced|it|that|"
-    r"anything|any|afford|willing|able|prepared|really|a|penny|cent|dime|dollar|for|much|get|buy|show|me|looking)\b)*"
+    r"anything|any|afford|willing|able|prepared|really|a|penny|cent|dime|dollar|for|much|get|buy|show|me|looking|set|back|run|one|us|the|price|should|be|total|end|up)\b)*"
 )
 _PRICE = re.compile(
     rf"(?:(?P<range>\b(?:between|from) )?{_amount('low')}(?(range) ?(?:and|to|[-–]) ?| ?(?:to|[-–]) ?)|"
     rf"(?:(?P<no>{_NOT}){_BETWEEN_NOT_AND_BOUND} )?(?<![^\W\d])"
     rf"(?:(?P<at_most>{_AT_MOST})|(?P<at_least>{_AT_LEAST})|(?P<below>{_BELOW})|(?P<above>{_ABOVE}))"
-    rf"[ -]?(?:(?:about|around|roughly|say) )?)?{_amount('high')}"
+    rf"[ -]?(?:(?:about|around|roughly|say|an?|my|our) (?=[$€£\d]))?)?{_amount('high')}"
     r"(?:,? ?(?:(?:is (?:my |the |our )?)?(?P<or_less>(?:or|and) (?:less|under|below|lower|cheaper)|max(?:imum)?|tops|"
     r"at (?:the )?(?:very )?most|limit|budget|cap|ceiling|(?:and )?no (?:more|higher))(?! (?:than|of)\b| ?[$€£\d])\b|"
     r"(?P<or_more>(?:or|and) (?:more|over|above|higher|up(?:wards?)?)\b|min(?:imum)?\b|at (?:the )?(?:very )?least\b|\+"
@@ -110,6 +110,7 @@ def _cents(match: re.Match[str], name: str) -> int:
     if (match[f"{name}_unit"] or "").lower().endswith("cents"):
         return int(float(digits.replace(",", "")))
     cents = as_cents(digits, mark="." if "," in digits else None)
+    cents += 50 * bool(match[f"{name}_half"])
     return cents * (1000 if match[f"{name}_times"] else 1) + int(_number(match[f"{name}_cents"] or "0"))
 
 

@@ -31,7 +31,11 @@ _CONTAINER = re.compile(
 _REFUSAL = re.compile(
     r"\b(?:(?:any|every)(?:thing| \w+)?,? (?:is fine |will do )?(?:but|except|besides|other than|apart from|bar)|"
     r"except|excluding|other than|apart from|rather than|instead of|without|minus|free (?:of|from)|allergic to|"
-    r"avoid(?:ing)?|skip|hates?|dislikes?|neither|nothing|never|cannot|dont|\w+n['’]t|not|no)\b(?!-)(?: stand\b| for\b)?",
+    r"avoid(?:ing)?|skip|hates?|dislikes?|neither|nothing|never|cannot|dont|\w+n['’]t|not|no)\b(?!-| show\b)(?: stand\b| for\b)?",
+    re.IGNORECASE,
+)
+_REFUSED_AFTER = re.compile(
+    r"([\w -]+?) (?:won't (?:do|work)|(?:is|are) (?:out|no good|a no\b|not (?:ok\w*|an option|wanted))|isn't (?:ok\w*|an option))",
     re.IGNORECASE,
 )
 _INDIFFERENCE = re.compile(
@@ -48,6 +52,9 @@ _JOINT = re.compile(
 _LIST = re.compile(r"((?:[\w-]+(?: [\w-]+)?, )+)(?:(?=n?or )|(?=[\w-]+(?: [\w-]+)? n?or ))", re.IGNORECASE)
 _OR = re.compile(
     r" (?:n?or|and/or) (?:(?:else|maybe|perhaps|even|possibly|in|with) )*|(?<=[a-z]{3})/(?=[a-z]{3})", re.I
+)
+_GROUP_IN_OTHER_WORDS = re.compile(
+    r"\b(?:(flavou?r|scent|colou?r|size)e?d(?= one|\s*$)|shade(?: of)?)\b", re.IGNORECASE
 )
 _SUFFIXES = {"free", "proof", "safe", "resistant", "friendly"}
 _PREFIXES = {"non", "anti", "no", "faux", "extra", "stainless", "x", "xx"}
@@ -67,6 +74,7 @@ class Wish:
     choices: tuple[str, ...]  # any one will do
     group: str = ""  # of an option
     run: tuple[str, ...] = ()  # the words that a WORD or a KIND stood among
+    is_labelled: bool = False  # as in 'scent: fig', which can only be an option
 
     @property
     def text(self) -> str:
@@ -163,6 +171,7 @@ def _word(choices: Sequence[str], run: Sequence[str]) -> Wish:
 def _run_of_words(units: list[str]) -> Iterator[Wish]:
     """Words before a noun. One beside 'size' or 'color' is an option of that group."""
     choices: list[list[str]] = []
+    units = [unit for unit in units if unit.lower() not in ("a", "an", "the")]
     for before, unit in zip(["", *units], units, strict=False):
         if unit.lower() == "or":
             continue
@@ -187,6 +196,7 @@ def _shared_tail(choices: list[str]) -> list[str]:
 
 
 def _wishes_of_part(part: str) -> Iterator[Wish]:
+    part = _GROUP_IN_OTHER_WORDS.sub(lambda match: match[1] or "color", part)
     units = _units(part)
     groups = [(i, words[0]) for i, words in enumerate(map(words_of, units)) if words[0] in OPTION_GROUPS]
     content = [unit for unit in units if not _is_filler(unit) and words_of(unit)[0] not in OPTION_GROUPS]
@@ -221,7 +231,7 @@ def _refused(text: str) -> Iterator[Wish]:
 
 def _demands(text: str) -> Iterator[Wish]:
     """A refusal covers what follows it, up to the next joint."""
-    text = _with_lists_joined(_INDIFFERENCE.sub(",", text))
+    text = _with_lists_joined(_INDIFFERENCE.sub(",", _REFUSED_AFTER.sub(r"not \1,", text)))
     wanted, *refusals = _REFUSAL.split(text)
     for part in _JOINT.split(re.sub(r"(?i)\bor in\b|\bor with\b", "or", wanted)):
         yield from _wishes_of_part(part)
@@ -235,14 +245,18 @@ def _demands(text: str) -> Iterator[Wish]:
 def _ends_in_a_noun(part: str) -> bool:
     words = words_of(part)
     is_option = bool(words) and not OPTION_GROUPS.isdisjoint((words[0], words[-1]))
-    is_refusal = bool(_REFUSAL.match(part.strip()))
-    return bool(_trimmed(part)) and not (is_adjective(words[-1]) or is_option or is_refusal or is_measure(words))
+    is_counted = bool(words) and words[0][0].isdigit() and (len(words) < 3 or "or" in words or is_measure(words))
+    is_refusal = bool(_REFUSAL.search(part)) or words[-1:] in (("one",), ("out",), ("anything",))
+    return bool(_trimmed(part)) and not (is_adjective(words[-1]) or is_option or is_refusal or is_counted)
 
 
 def _thing(text: str) -> Iterator[Wish]:
     """From 'a soft, red or blue wool scarf, no fringe': the kind, and each word before it."""
+    text = re.sub(r"(?i)(?<=\d)([ -]pack|[ -]piece) of ", r"\1 ", text)
     text = _CONTAINER.sub("", _with_lists_joined(re.sub(rf"(?i)^((?:an?|the|some) )?{PRICE_MARK} ", r"\1", text)))
     end = match.start() if (match := THING_END.search(text)) else len(text)
+    before, comma, last = text[:end].rpartition(",")
+    end = len(before) if comma and not _ends_in_a_noun(last) else end  # as in 'a beanie, anything but black'
     parts = re.split(r",|\band (?=no\b)", text[:end])
     nouns = [i for i, part in enumerate(parts) if _ends_in_a_noun(part)] or [0]
     head = nouns[0] if re.match(r"(?i)(?:either |an?|the|some|one)\b", text) else nouns[-1]
@@ -279,6 +293,6 @@ def read_request(instruction: str) -> Request:
         (text, floor, _), budget = read_prices(text), judged
     thing, demands, chatter = read_clauses(text.replace("’", "'"))
     wishes = [*_thing(thing), *(wish for clause in demands for wish in _demands(clause))]
-    wishes += [Wish(Sort.OPTION, (value,), group) for group, value in options]
+    wishes += [Wish(Sort.OPTION, (value,), group, is_labelled=True) for group, value in options]
     is_generated = bool(re.match(r"Find me (?!an? |some |the )", instruction))
     return Request(tuple(dict.fromkeys(wishes)), floor, budget, " ".join(chatter), is_generated)

@@ -10,6 +10,7 @@ Record = dict[str, Any]  # a Part, as JSON
 # How a form shows its captions. The last is held out.
 LAYOUTS = ("label", "label", "label and example", "placeholder", "beside", "beside and example")
 _ACCOUNT, _MOST_CONTROLS = ("email", "username", "password", "new password"), 18
+_REPEATED = ("email", "password", "first name", "last name", "full name", "phone", "street address", "city")
 _NEVER_ANSWERED = ("captcha", "search", "terms")
 
 
@@ -64,9 +65,12 @@ class FormWriter:
 
     def controls(self) -> list[Record]:
         names = _drawn_fields(self.purpose["fields"], self.rng)
-        if self.style.wild and self.rng.random() < 0.2:  # a long form serves two purposes
+        if self.style.wild and self.rng.random() < 0.3:  # a long form serves two purposes
             more = _drawn_fields(self.rng.choice(list(wordings()["purposes"].values()))["fields"], self.rng)
-            new = [name for name in more if name in COMMON_KEYS and name not in names and name not in _ACCOUNT]
+            is_distinct = "login" not in names and "old password" not in names
+            new = [
+                n for n in more if n in COMMON_KEYS and (n in _REPEATED and is_distinct or n not in (*names, *_ACCOUNT))
+            ]
             names += new[: max(_MOST_CONTROLS - len(names), 0)]
         if self.style.wild and self.rng.random() < 0.3:  # real forms keep no usual order
             runs = [names[i : i + 1 + (names[i + 1 : i + 2] == ["+"])] for i, name in enumerate(names) if name != "+"]

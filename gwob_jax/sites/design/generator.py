@@ -112,8 +112,11 @@ class _SiteWriter(FormWriter):
         parts = [self.wizard(parts, ending)] if "wizard" in widgets else parts + ending
         top = [{"type": "heading", "label": self.translated(self.purpose, "headings")}] * (rng.random() < 0.7)
         if self.style.wild:  # as the HTML reader gives it
-            if rng.random() < 0.25:  # what follows a button or a link is still part of the form
-                parts.insert(rng.randrange(len(parts)), rng.choice([self.button("openers", "nothing"), *self.links(2)]))
+            for _ in range(rng.choice((0, 0, 1, 2))):  # what follows a button or a link is still part of the form
+                early = [{"type": "button", "label": self.translated(self.purpose, "buttons")}] * 2
+                parts.insert(
+                    rng.randrange(len(parts)), rng.choice([*early, self.button("openers", "nothing"), *self.links(1)])
+                )
             return [{"type": "group", "content": [*top, *parts]}]
         top += [{"type": "paragraph", "label": self.phrase("notes")}] * (rng.random() < 0.3)
         if "menu" in widgets and not holds_submit:
@@ -125,7 +128,13 @@ class _SiteWriter(FormWriter):
 
 
 def generate_site(seed: int, level: int = 2, held_out: bool = False) -> Site:
-    """One site. A held-out one has wordings, a layout and pairs of widgets that no other has."""
+    """One site. A held-out one has wordings, a layout and pairs of widgets that no other has.
+
+    `seed` is any integer, and `level` its difficulty from 1 to 4.
+
+    Example:
+        site = gwob_jax.generate_site(seed=7, level=3)
+    """
     rng = random.Random(f"{seed} {level} {held_out}")
     held_out |= level == 4
     writer = _SiteWriter(rng, Style(1, 0) if level == 4 else Style(0.5 * held_out))

@@ -77,7 +77,11 @@ def _about(default: Any, description: str, **checks: Any) -> Any:
 
 
 class Part(_Model):
-    """A control, a piece of text, a button, or a container of other parts."""
+    """A control, a piece of text, a button, or a container of other parts.
+
+    Example:
+        box = gwob_jax.Part(type="email", label="Your e-mail", answer="email", required=True)
+    """
 
     type: Literal[Box, Choice, Plain, Container]
     label: str = _about("", "what a screen reader calls it")
@@ -128,7 +132,12 @@ class Part(_Model):
 
 
 class Site(_Model):
-    """One site and its task: to give each control its answer from the profile, and to submit."""
+    """One site and its task: to give each control its answer from the profile, and to submit.
+
+    Example:
+        parts = [gwob_jax.Part(type="text", label="Town", answer="city"), gwob_jax.Part(type="button", label="Save")]
+        site = gwob_jax.Site(profile={"city": "London"}, content=parts)
+    """
 
     name: str = ""
     instruction: str = _about("", "what the agent is told")

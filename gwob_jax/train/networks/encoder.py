@@ -11,7 +11,7 @@ from gwob_jax.core.state import Observation
 from gwob_jax.dom.reading import check_compact
 from gwob_jax.dom.tables import Flag
 from gwob_jax.train.networks.features import ELEMENT_FEATURES, PAGE_FEATURES, ROW_FEATURES, Features, features_of
-from gwob_jax.train.networks.layers import Linear, product, sum_of_rows
+from gwob_jax.train.networks.layers import Linear, look_up, product, sum_of_rows
 from gwob_jax.train.networks.narrowing import narrowed, outgrows
 
 WORD_BUCKETS = 2048
@@ -41,6 +41,11 @@ class ObservationEncoder(nn.Module):
     as words too, which is several times slower.
 
     With `blank_words`, a word means nothing until it is learned, so one that training never showed adds no noise.
+
+    It gives `summary` [..., width], `elements` [..., E, width] and `rows` [..., R, width].
+
+    Example:
+        encoding, weights = jax.jit(gwob_jax.ObservationEncoder().init_with_output)(key, observation, params.tables)
     """
 
     width: int = 32
@@ -60,7 +65,7 @@ class ObservationEncoder(nn.Module):
         def read(tokens: Array) -> Array:
             """[..., K] word ids to [..., width]. A word is the sum of two buckets, so words rarely coincide."""
             hashes, used = take(words.hashes, tokens), (tokens > 0)[..., None]
-            vectors = take(embedding, hashes % buckets) + take(embedding, (hashes >> 16) % buckets)
+            vectors = look_up(embedding, hashes % buckets) + look_up(embedding, (hashes >> 16) % buckets)
             total = jnp.where(used, vectors, 0).sum(axis=-2)
             if self.blank_words:  # it saturates, so that two synonyms weigh no more than one
                 return jnp.tanh(_BLANK_GAIN * total)
@@ -74,12 +79,12 @@ class ObservationEncoder(nn.Module):
 
         ids = {name: observation[name] for name in ("look", "heading", "row_key")}
         labels = read(words.labels)
-        attributes = take(labels, tables.looks.labels)  # [looks, 4, width]
+        attributes = look_up(labels, tables.looks.labels)  # [looks, 4, width]
         looks = nn.relu(Linear(width, self.dtype, name="look")(attributes.reshape(len(attributes), -1)))
         features = features_of(observation, with_shop=tables.shop is not None)
-        elements = take(looks, ids["look"]) + take(labels, ids["heading"])
+        elements = look_up(looks, ids["look"]) + look_up(labels, ids["heading"])
         elements += project("element", features.elements, ELEMENT_FEATURES)
-        rows = take(labels, ids["row_key"]) + project("row", features.rows, ROW_FEATURES)
+        rows = look_up(labels, ids["row_key"]) + project("row", features.rows, ROW_FEATURES)
 
         is_real = (jnp.arange(len(looks)) > 0)[:, None]
         by_visit = jnp.where(is_real, Linear(2 * width, self.dtype, name="pool")(looks), 0).reshape(-1, width)

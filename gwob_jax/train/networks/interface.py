@@ -29,7 +29,13 @@ _MASKED = -1e9
 
 
 class Pointer(NamedTuple):
-    """A policy that picks an element and then, given that element, a row: E + R logits, not E x R."""
+    """A policy that picks an element and then, given that element, a row: E + R logits, not E x R.
+
+    `element_logits` is [B, E]. `row_logits` is a function from the [B] chosen elements to [B, R].
+
+    Example:
+        uniform = gwob_jax.Pointer(jax.numpy.zeros((8, 64)), lambda element: jax.numpy.zeros((8, 25)))
+    """
 
     element_logits: Array  # [B, E]
     row_logits: Callable[[Array], Array] | None  # from [B] elements to [B, R]; None in conceptual mode

@@ -8,12 +8,11 @@ import flax.linen as nn
 import jax.numpy as jnp
 from jax import Array
 
-from gwob_jax.core.arrays import take
 from gwob_jax.core.state import Observation
 from gwob_jax.train.networks.encoder import Encoding, ObservationEncoder
 from gwob_jax.train.networks.features import ELEMENT_FEATURES, ROW_FEATURES
 from gwob_jax.train.networks.interface import Memory, Pointer, at
-from gwob_jax.train.networks.layers import Linear, scores_against
+from gwob_jax.train.networks.layers import Linear, look_up, scores_against
 
 _STATE_FEATURES = 3  # visited, filled and checked: each look has a bias for every combination
 
@@ -23,7 +22,15 @@ def _weighted(features: list[Array], gains: Array) -> Array:
 
 
 class PointerNetwork(nn.Module):
-    """It scores each element against a summary of the page, and then each row against the chosen element."""
+    """It scores each element against a summary of the page, and then each row against the chosen element.
+
+    It takes a batch of [B, ...] observations, and gives a Pointer and [B] values. `width` is that of its layers,
+    and `dtype` that of its matrix products. `conceptual` is for `use_conceptual=True`, and `read_text` and
+    `blank_words` are as in ObservationEncoder.
+
+    Example:
+        network = gwob_jax.PointerNetwork(width=64)  # for train_policy(network=network)
+    """
 
     uses_encoder_only: ClassVar[bool] = True
     width: int = 32
@@ -61,7 +68,7 @@ class PointerNetwork(nn.Module):
         )
         state = sum(feature.astype(jnp.int32) << i for i, feature in enumerate(features[:_STATE_FEATURES]))
         query = self.element_query(encoding.summary)
-        logits = take(self.element_bias(looks).ravel(), (look << _STATE_FEATURES) + state)
+        logits = look_up(self.element_bias(looks).ravel(), (look << _STATE_FEATURES) + state)
         logits += scores_against(query, looks, look) + _weighted(features, self.element_gains(encoding.summary))
         return logits if encoding.text is None else logits + jnp.einsum("bw,bew->be", query, encoding.text[0])
 
@@ -69,8 +76,8 @@ class PointerNetwork(nn.Module):
         look, heading, content = (
             at(ids, element) for ids in (encoding.ids["look"], encoding.ids["heading"], observation["content"])
         )
-        caption, heading = take(encoding.captions, look), take(encoding.labels, heading)
-        inputs = jnp.concatenate([take(encoding.looks, look), caption, heading, encoding.summary], axis=-1)
+        caption, heading = look_up(encoding.captions, look), look_up(encoding.labels, heading)
+        inputs = jnp.concatenate([look_up(encoding.looks, look), caption, heading, encoding.summary], axis=-1)
         hidden = nn.relu(self.row_hidden(inputs))
         # Words that a control shares with a key count for it, even words never seen in training.
         if self.blank_words:
@@ -85,7 +92,13 @@ class PointerNetwork(nn.Module):
 
 
 class RecurrentNetwork(PointerNetwork):
-    """A GRU adds what it remembers of earlier pages to the summary."""
+    """A GRU adds what it remembers of earlier pages to the summary.
+
+    Its arguments and shapes are those of PointerNetwork.
+
+    Example:
+        network = gwob_jax.RecurrentNetwork(width=64)  # for train_policy(network=network)
+    """
 
     def setup(self) -> None:
         super().setup()
@@ -98,6 +111,12 @@ class RecurrentNetwork(PointerNetwork):
 
 
 class MatchingNetwork(PointerNetwork):
-    """It pairs a control with a row only by how alike their words are, which carries over to new wordings."""
+    """It pairs a control with a row only by how alike their words are, which carries over to new wordings.
+
+    Its arguments and shapes are those of PointerNetwork.
+
+    Example:
+        network = gwob_jax.MatchingNetwork(width=64)  # for train_policy(network=network)
+    """
 
     blank_words: bool = True

@@ -69,7 +69,15 @@ def _extent_of(seen: Observation) -> Array:
 
 
 class ReaderNetwork(nn.Module):
-    """`word_dropout` hides that share of the runs of letters. The observation decides which, so PPO's ratios hold."""
+    """`word_dropout` hides that share of the runs of letters. The observation decides which, so PPO's ratios hold.
+
+    It reads Sites-v0 and MiniWoB-v0, and passes messages along the page's tree in `layers` layers. It takes a batch
+    of [B, ...] observations, and gives a Pointer and [B] values. `width` is that of its layers, and `dtype` that of
+    its matrix products.
+
+    Example:
+        network = gwob_jax.ReaderNetwork(width=64)  # for train_policy(network=network)
+    """
 
     width: int = 48
     layers: int = 3

@@ -3,10 +3,11 @@
 Axes: B envs, E elements, R rows. No weight depends on an env's sizes or words.
 """
 
+import functools
+import operator
 from typing import Any
 
 import flax.linen as nn
-import jax
 import jax.numpy as jnp
 from jax import Array
 
@@ -15,12 +16,14 @@ from gwob_jax.core.state import Observation
 from gwob_jax.dom.tables import Role
 from gwob_jax.errors import InputError
 from gwob_jax.sites.tables import TEXTS, SiteFlag, Tables
+from gwob_jax.train.networks.bags import read_bags
 from gwob_jax.train.networks.interface import Memory, Pointer, at
 from gwob_jax.train.networks.layers import Linear
-from gwob_jax.train.networks.site_features import likeness
+from gwob_jax.train.networks.site_features import likeness, unpacked
 
-_BUCKETS, _WORD_GAIN, _ELEMENT_WORDS, _ROW_WORDS = 2**14, 8.0, 8, 4
-_PAIR, _HEADINGS = 16, 16  # the width of a pair and of a row's memory; how many pages' headings are remembered
+_BUCKETS, _WORD_GAIN = 2**14, 12.0
+_NOTE, _SENT = 16, 8  # the widths of a row's memory, and of a message
+_HEADINGS = 16  # of earlier pages, which are remembered
 _CAPTIONS = [TEXTS.index(name) for name in ("label", "near", "placeholder", "name")]
 _HEADING = TEXTS.index("heading")
 
@@ -39,10 +42,10 @@ class _Notes(nn.Module):
     def __call__(self, carry: tuple[Array, ...], inputs: Array) -> tuple[tuple[Array, ...], Array]:
         (page, rows, headings), (heading, seen, found) = carry, jnp.split(inputs, [1, 1 + self.width], axis=1)
         page, _ = nn.GRUCell(self.width)(page, seen)
-        rows, found = (x.reshape(len(x), -1, _PAIR) for x in (rows, found))
-        gates = Linear(2 * _PAIR)(jnp.concatenate([rows, found], axis=-1)) + Linear(2 * _PAIR)(seen)[:, None]
-        keep = nn.sigmoid(gates[..., :_PAIR] + 1)
-        rows = (keep * rows + (1 - keep) * jnp.tanh(gates[..., _PAIR:])).reshape(len(rows), -1)
+        rows, found = (x.reshape(len(x), -1, _NOTE) for x in (rows, found))
+        gates = Linear(2 * _NOTE)(jnp.concatenate([rows, found], axis=-1)) + Linear(2 * _NOTE)(seen)[:, None]
+        keep = nn.sigmoid(gates[..., :_NOTE] + 1)
+        rows = (keep * rows + (1 - keep) * jnp.tanh(gates[..., _NOTE:])).reshape(len(rows), -1)
         is_new = (heading > 0) & (heading != headings[:, :1])
         headings = jnp.where(is_new, jnp.concatenate([heading, headings[:, :-1]], axis=1), headings)
         return (page, rows, headings), jnp.concatenate([page, headings, rows], axis=1)
@@ -56,14 +59,19 @@ def _said(observation: Observation, looks: Any) -> Array:
     return jnp.where(said > 0, said, observation["content"])
 
 
-def _comparisons(observation: Observation, tables: Tables, said: Array) -> list[Array]:
-    """[B, E, R] each: how an element and a row are alike in spelling, and in their first numbers."""
+def _comparisons(observation: Observation, tables: Tables, said: Array) -> tuple[list[Array], list[Array]]:
+    """[B, R, E] each: how alike a row's value and key are spelt to an element; and whether the value is its very
+    text, a greater number, or a smaller one.
+    """
     strings = tables.strings.replace(words=None, grams=None, ends=None)
     mine, value, key = (row_of(strings, ids) for ids in (said, observation["row_value"], observation["row_key"]))
-    number, wanted = mine.numbers[:, :, None, 0], value.numbers[:, None, :, 0]
-    is_same = (observation["content"][:, :, None] == observation["row_value"][:, None, :]) & (said > 0)[..., None]
-    spelling = [likeness(mine.signature, row.signature) for row in (value, key)]
-    return [*(share**2 for share in spelling), is_same, number < wanted, number == wanted, number > wanted]
+    number, wanted = mine.numbers[:, None, :, 0], value.numbers[:, :, None, 0]
+    is_same = (
+        jnp.where(observation["content"] > 0, observation["content"], -1)[:, None]
+        == observation["row_value"][..., None]
+    )
+    spelling = [likeness(mine.signature, row.signature).mT ** 2 for row in (value, key)]
+    return spelling, [test.astype(jnp.float32) for test in (is_same, number < wanted, number > wanted)]
 
 
 def _relations(observation: Observation, looks: Any) -> list[Array]:
@@ -74,59 +82,72 @@ def _relations(observation: Observation, looks: Any) -> list[Array]:
 
 
 class ShopperNetwork(nn.Module):
+    """It reads Shop-v1 and Checkout-v1, and remembers what each page said of each requirement. It takes a batch of [B,
+    ...] observations, and gives a Pointer and [B] values. `width` is that of its layers, and `dtype` that of its
+    matrix products.
+
+    Example:
+        network = gwob_jax.ShopperNetwork(width=64)  # for train_policy(network=network)
+    """
+
     width: int = 32
     dtype: Any = jnp.float32
 
     def _dense(self, width: int, *inputs: Array, scale: float = 2.0) -> Array:
-        return Linear(width, self.dtype, scale)(jnp.concatenate([x.astype(jnp.float32) for x in inputs], axis=-1))
+        """One layer on several inputs, which a CPU multiplies one by one faster than it joins them."""
+        layers = (Linear(width, self.dtype, scale / len(inputs))(x.reshape(-1, x.shape[-1])) for x in inputs)
+        return functools.reduce(operator.add, layers).reshape(*inputs[0].shape[:-1], width)
+
+    def _read(self, tables: Tables, *strings: Array) -> list[Array]:
+        table = self.param("words", nn.initializers.normal(0.02), (_BUCKETS, self.width))
+        hashes = [take(tables.strings.words, ids) for ids in strings]
+        words = [jnp.where(each > 0, jnp.maximum(each & _BUCKETS - 1, 1), 0) for each in hashes]
+        return [_WORD_GAIN * bag for bag in read_bags(table, words, jnp.zeros(len(words[0]), jnp.uint32))]
 
     @nn.compact
     def __call__(self, observation: Observation, tables: Tables, memory: Memory) -> tuple[Pointer, Array]:
         if not isinstance(tables, Tables):
             raise InputError("the network 'shopper' reads Shop-v1 and Checkout-v1 only")
-        dense, width, shown, is_row = self._dense, self.width, observation["element_mask"], observation["row_mask"]
-        table = self.param("words", nn.initializers.normal(0.02), (_BUCKETS, width))
-
-        def read(strings: Array, most: int) -> Array:
-            hashes = take(tables.strings.words[:, :most], strings)
-            return _WORD_GAIN * jnp.where((hashes > 0)[..., None], take(table, hashes % _BUCKETS), 0).sum(axis=-2)
-
+        dense, width, (envs, size) = self._dense, self.width, observation["look"].shape
+        shown, is_row = (observation[name][..., None].astype(jnp.float32) for name in ("element_mask", "row_mask"))
         looks = row_of(tables.looks.replace(grams=None, signatures=None, colours=None), observation["look"])
-        said = _said(observation, looks)
-        words, heading = read(said, _ELEMENT_WORDS), read(looks.texts[..., _HEADING], 1)
-        keys, values = read(observation["row_key"], _ROW_WORDS), read(observation["row_value"], _ROW_WORDS)
+        said, heading = _said(observation, looks), looks.texts[..., _HEADING].max(axis=1, keepdims=True)
+        words, keys, values, topic = self._read(tables, said, observation["row_key"], observation["row_value"], heading)
         marks = [observation["flags"] & bit > 0 for bit in SiteFlag] + [
             observation["content"] > 0,
             looks.traits[..., 0],
         ]
-        roles = jax.nn.one_hot(looks.role, len(Role), dtype=jnp.float32)
-        elements = nn.relu(dense(width, words, heading, roles, jnp.stack(marks, axis=-1)))
-        rows = nn.relu(dense(_PAIR, keys, ~observation["row_key"].astype(bool)[..., None]))
+        elements = nn.relu(dense(width, words, unpacked([*marks, *(looks.role == role for role in Role)]))) * shown
+        rows = nn.relu(dense(_NOTE, keys))
 
-        alike = [jnp.tanh(words @ side.mT / 4) for side in (values, keys)] + _comparisons(observation, tables, said)
-        gains = self.param("pairs", nn.initializers.normal(1.0), (len(alike), _PAIR))
-        pairs = jnp.stack([each.astype(jnp.float32) for each in alike], axis=-1) @ gains
-        pairs += dense(_PAIR, elements, scale=0.3)[:, :, None] + dense(_PAIR, rows, scale=0.3)[:, None]
-        pairs = jnp.where((shown[:, :, None] & is_row[:, None, :])[..., None], nn.relu(pairs), 0)
+        # Each row reads the elements, and each element the rows, through a few [R, E] matrices of likeness.
+        spelling, tests = _comparisons(observation, tables, said)
+        gains = self.param("gains", nn.initializers.ones, (2, 3))
+        alike = [
+            nn.sigmoid(gain[0] * side @ words.mT + 6 * gain[1] * spelt + 2 * gain[2] * tests[0] - 4)
+            for side, spelt, gain in zip((values, keys), spelling, gains, strict=True)
+        ]
+        links = jnp.stack([*alike, *tests], axis=2).reshape(envs, -1, size)  # [B, R x 5, E]
+        found = jnp.log1p(links @ (nn.relu(dense(_SENT, elements) + 0.5) * shown)).reshape(*rows.shape[:2], -1)
+        found = nn.relu(dense(_NOTE, found, rows))
 
-        seen = dense(width, (elements * shown[..., None]).max(axis=1), scale=1.0)
+        seen = dense(width, jnp.log1p(elements.sum(axis=1)), topic[:, 0], scale=1.0)
         title = jnp.where(looks.role == Role.HEADING, observation["content"], 0).max(axis=1, keepdims=True)
-        found = pairs.max(axis=1)
-        inputs = jnp.concatenate([title.astype(jnp.float32), seen, found.reshape(len(found), -1)], axis=1)
+        inputs = jnp.concatenate([title.astype(jnp.float32), seen, found.reshape(envs, -1)], axis=1)
         page, headings, notes = jnp.split(memory(_Notes(width), inputs), [width, width + _HEADINGS], axis=1)
         rows = nn.relu(dense(width, notes.reshape(found.shape), found, rows))
-        rows = nn.relu(dense(width, rows, jnp.roll(rows, 1, axis=1))) * is_row[..., None]  # an alternative comes before
+        rows = nn.relu(dense(width, rows, jnp.roll(rows, 1, axis=1))) * is_row  # an alternative stands just before
         summary = nn.relu(dense(2 * width, page, seen, rows.max(axis=1), observation["time_step"]))
 
-        asked = (pairs * nn.sigmoid(dense(_PAIR, rows, scale=0.3))[:, None]).max(axis=2)
+        offered = (dense(len(alike + tests) * _SENT, rows) * is_row).reshape(envs, -1, _SENT)
         was_seen = (observation["content"][..., None] == headings[:, None, :]).any(axis=-1) & (said > 0)
-        elements = nn.relu(dense(width, elements, asked, was_seen[..., None]))
-        sent = jnp.split(nn.relu(dense(width, elements)), 2, axis=-1)
-        heard = [jnp.log1p(related @ part) for related, part in zip(_relations(observation, looks), sent, strict=True)]
+        seen_mark = self.param("seen", nn.initializers.normal(1.0), (1, 1, width))
+        elements = nn.relu(
+            dense(width, elements, links.mT @ offered) + was_seen[..., None].astype(jnp.float32) * seen_mark
+        )
+        heard = [jnp.log1p(related @ nn.relu(dense(_SENT, elements))) for related in _relations(observation, looks)]
         hidden = nn.relu(dense(width, elements, *heard) + dense(width, summary)[:, None])
         slope = self.param("slope", nn.initializers.constant(0.02), ())  # the first of equals is preferred
-        logits = (
-            4 * dense(1, hidden, scale=0.01)[..., 0] - 10 * slope * jnp.arange(shown.shape[1], dtype=jnp.float32)[None]
-        )
-        by_row = 4 * (dense(1, pairs, scale=0.01) + dense(1, rows, scale=0.01)[:, None])[..., 0]
-        return Pointer(logits, lambda element: at(by_row, element)), dense(1, summary, scale=0.01)[:, 0]
+        logits = 4 * dense(1, hidden, scale=0.01)[..., 0] - 10 * slope * jnp.arange(size, dtype=jnp.float32)[None]
+        for_row = 4 * dense(1, rows, scale=0.01) + 8 * self.param("by_key", nn.initializers.ones, ()) * alike[1]
+        return Pointer(logits, lambda element: at(for_row.mT, element)), dense(1, summary, scale=0.01)[:, 0]

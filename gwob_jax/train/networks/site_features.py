@@ -28,7 +28,7 @@ class SiteFeatures(NamedTuple):
     children: Array  # [b, n, n]: the same, directly
 
 
-def _unpacked(columns: list[Array]) -> Array:
+def unpacked(columns: list[Array]) -> Array:
     """[..., columns] from up to 32 bools. Through one word, it is a single loop."""
     word = sum(column.astype(jnp.uint32) << i for i, column in enumerate(columns))
     places = jnp.arange(len(columns), dtype=jnp.uint32)[None, None]
@@ -110,9 +110,9 @@ def site_features(seen: Observation, tables: Tables) -> SiteFeatures:
         *(is_last, has_number, is_least, is_most, number % 2 == 1, number < 0),
     ]
     hue = (colour[..., :3] - least) / jnp.maximum(most - least, 0.1)
-    elements = jnp.concatenate([jax.nn.one_hot(looks.role, len(Role)), _unpacked(tests), colour, hue, most - least], -1)
+    elements = jnp.concatenate([jax.nn.one_hot(looks.role, len(Role)), unpacked(tests), colour, hue, most - least], -1)
     wanted = take(tables.strings.numbers, seen["row_value"])[..., 0]
     is_first = (jnp.arange(wanted.shape[1]) == 0)[None]
     rows = [*(wanted == i for i in range(ORDINALS)), ~jnp.isnan(wanted), wanted < 0, wanted % 2 == 1, is_first]
     pairs = _pairs(seen, tables, said, text, numbers, ordinal)
-    return SiteFeatures(elements, _unpacked(rows), pairs, below, children)
+    return SiteFeatures(elements, unpacked(rows), pairs, below, children)

@@ -14,7 +14,13 @@ from gwob_jax.train.networks.layers import Linear, product
 
 
 class TransformerNetwork(nn.Module):
-    """Its tokens are the page's summary, the elements and the rows. Attention falls with distance, as learned."""
+    """Its tokens are the page's summary, the elements and the rows. Attention falls with distance, as learned.
+
+    It has `layers` layers of `heads` heads. Its other arguments and its shapes are those of PointerNetwork.
+
+    Example:
+        network = gwob_jax.TransformerNetwork(layers=3)  # for train_policy(network=network)
+    """
 
     uses_encoder_only: ClassVar[bool] = True
     width: int = 32

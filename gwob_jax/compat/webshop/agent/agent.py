@@ -34,6 +34,9 @@ class VerifierAgent:
     requirement unstated it looks further, and takes its best candidate before `max_steps` run out.
     With `strict` it buys only what it has verified. With a `seed` it words its searches as it pleases, and tries
     results and tabs in a looser order, as demonstrations should.
+
+    Example:
+        reply = gwob_jax.VerifierAgent().act("Instruction: a red mug\\n[Search]")  # "Thought: ... Action: search[...]"
     """
 
     def __init__(self, strict: bool = False, max_steps: int = 30, seed: int | None = None) -> None:
@@ -107,7 +110,9 @@ class VerifierAgent:
 
     def _may_fit(self, price: Price) -> bool:
         """WebShop sets a budget above its goal's hidden price, which the top of that product's range may pass."""
-        is_risked = self._request.is_generated and not self.strict and any(wish.group for wish in self._request.wishes)
+        is_risked = (
+            self._request.is_generated and not self.strict and any(wish.is_labelled for wish in self._request.wishes)
+        )
         return self._surely_fits(price) or (is_risked and self._fits(sum(price) // 2))
 
     def _price_verdict(self, price: Price) -> str:

@@ -123,8 +123,9 @@ class Candidate:
             is_plain = len(title.words) <= SHORT_TITLE and is_read
             is_other = not self.request.is_generated and (is_plain or any(map(self._mentions, wish.phrases)))
             return Finding.OTHER_THING if is_other else Finding.NOT_STATED
-        if wish.group:
-            return Finding.NOT_OFFERED if self.opened else Finding.NOT_STATED
+        if wish.group:  # 'a reversible pattern' reads like an option, and may be a feature on a tab
+            is_a_choice = wish.is_labelled or wish.group in ("color", "size")
+            return Finding.NOT_OFFERED if is_read or (self.opened and is_a_choice) else Finding.NOT_STATED
         if self.request.is_generated and len(title.words) > SHORT_TITLE:  # its attributes need not be printed at all
             return Finding.NOT_STATED
         if all(any(claims_of(text).denies(phrase) for text in (self.title, *self.texts)) for phrase in wish.phrases):

@@ -1,0 +1,40 @@
+"""gwob plot"""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from gwob_jax.cli.shared import add_command
+from gwob_jax.errors import InputError
+from gwob_jax.files.paths import local_path, run_path
+
+_METRICS = ("success_rate", "test_success_rate", "mean_return", "mean_length", "entropy", "policy_loss", "value_loss")
+
+
+def add_commands(commands: Any) -> None:
+    parser = add_command(commands, "plot", _plot, "compare the learning curves of runs")
+    parser.add_argument("runs", nargs="+", metavar="RUN", help="folders; those that differ by seed alone share a curve")
+    parser.add_argument("--metric", choices=_METRICS, default=_METRICS[0], help="default: %(default)s")
+    parser.add_argument("--out", metavar="FILE", default="curves.png", help="PNG, SVG or PDF (default: %(default)s)")
+
+
+def _plot(options: argparse.Namespace) -> None:
+    from gwob_jax.render.plots import plot_curves
+    from gwob_jax.train.folder import RunFolder
+
+    if (path := local_path(options.out)).suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise InputError(f"{path}: a plot is written as .png, .svg or .pdf")
+    labels: dict[str, str] = {}
+    curves: dict[str, list[dict[str, Any]]] = {}
+    names = [Path(run).resolve().name for run in options.runs]
+    for run, name in zip(options.runs, names, strict=True):
+        folder = RunFolder(run_path(run))
+        if not (settings := folder.saved_settings()):
+            raise InputError(f"{run}: is not a run's folder")
+        if not (lines := [line for line in folder.read_metrics() if line.get(options.metric) is not None]):
+            raise InputError(f"{run}: has no {options.metric} yet")
+        label = labels.setdefault(repr(settings | {"seed": 0, "seeds": 0}), name if names.count(name) == 1 else run)
+        curves.setdefault(label, []).extend(lines)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    plot_curves(curves, options.metric, path)
+    print(path)
