@@ -36,12 +36,12 @@ def _some(rng: random.Random, choices: Any, count: int) -> list[str]:
     return sorted(rng.sample(listed, count), key=listed.index)
 
 
-def _product(rng: random.Random, id: str, name: str, kind: str, split: str) -> Product:
+def _product(rng: random.Random, id: str, name: str, brand: str, kind: str, split: str) -> Product:
     words = _words()
     department = words["departments"][name]
     (material,), (*features, lacked) = _some(rng, department["materials"], 1), rng.sample([*department["features"]], 4)
     in_title = [rng.random() < 0.4, rng.random() < 0.3]
-    title = [*_some(rng, words["brands"], 1), *[material] * in_title[0], kind + f", {features[0]}" * in_title[1]]
+    title = [brand, *[material] * in_title[0], kind + f", {features[0]}" * in_title[1]]
     claims = [rng.choice(_STATING).format(feature) for feature in features[in_title[1] :]]
     claims += [rng.choice(_MADE_OF).format(material)] * (not in_title[0])
     claims += [rng.choice(_DENYING).format(lacked)] * (rng.random() < 0.5)
@@ -124,8 +124,8 @@ def worded_catalog(seed: int = 0) -> Catalog:
     for name, department in _words()["departments"].items():
         kinds = itertools.product(department["uses"].split("|"), department["nouns"].split("|"))
         for i, kind in enumerate(map(" ".join, kinds), 1):
-            for _ in range(_OF_A_KIND):
+            for brand in _some(rng, _words()["brands"], _OF_A_KIND):
                 split = "train" if i % _HELD_OUT_ONE_IN else "test"
-                products.append(product := _product(rng, f"W{next(numbers):07d}", name, kind, split))
+                products.append(product := _product(rng, f"W{next(numbers):07d}", name, brand, kind, split))
                 goals += [_goal(rng, product, department) for _ in range(_GOALS_OF_A_PRODUCT)]
     return Catalog(tuple(sorted(products, key=lambda product: product.id)), tuple(goals), NAME)

@@ -21,7 +21,7 @@ from gwob_jax.train.networks.interface import Memory, Pointer, at
 from gwob_jax.train.networks.layers import Linear
 from gwob_jax.train.networks.site_features import likeness, unpacked
 
-_BUCKETS, _WORD_GAIN = 2**14, 12.0
+_BUCKETS, _WORD_GAIN = 2**14, 3.0
 _NOTE, _SENT = 16, 8  # the widths of a row's memory, and of a message
 _HEADINGS = 16  # of earlier pages, which are remembered
 _CAPTIONS = [TEXTS.index(name) for name in ("label", "near", "placeholder", "name")]
@@ -43,12 +43,16 @@ class _Notes(nn.Module):
         (page, rows, headings), (heading, seen, found) = carry, jnp.split(inputs, [1, 1 + self.width], axis=1)
         page, _ = nn.GRUCell(self.width)(page, seen)
         rows, found = (x.reshape(len(x), -1, _NOTE) for x in (rows, found))
-        gates = Linear(2 * _NOTE)(jnp.concatenate([rows, found], axis=-1)) + Linear(2 * _NOTE)(seen)[:, None]
-        keep = nn.sigmoid(gates[..., :_NOTE] + 1)
-        rows = (keep * rows + (1 - keep) * jnp.tanh(gates[..., _NOTE:])).reshape(len(rows), -1)
+        # A note keeps the best evidence so far. The sort of page decides what is forgotten, and what counts.
+        keep, counts = jnp.split(nn.sigmoid(2 * Linear(2 * _NOTE)(seen) + 2)[:, None], 2, axis=-1)
+        rows = jnp.maximum(keep * rows, counts * found).reshape(len(rows), -1)
         is_new = (heading > 0) & (heading != headings[:, :1])
         headings = jnp.where(is_new, jnp.concatenate([heading, headings[:, :-1]], axis=1), headings)
         return (page, rows, headings), jnp.concatenate([page, headings, rows], axis=1)
+
+
+def _unit(x: Array) -> Array:
+    return x * jax.lax.rsqrt((x * x).sum(axis=-1, keepdims=True) + 1e-3)
 
 
 def _said(observation: Observation, looks: Any) -> Array:
@@ -99,7 +103,7 @@ class ShopperNetwork(nn.Module):
         return functools.reduce(operator.add, layers).reshape(*inputs[0].shape[:-1], width)
 
     def _read(self, tables: Tables, *strings: Array) -> list[Array]:
-        table = self.param("words", nn.initializers.normal(0.02), (_BUCKETS, self.width))
+        table = self.param("words", nn.initializers.normal(0.1), (_BUCKETS, self.width))
         hashes = [take(tables.strings.words, ids) for ids in strings]
         words = [jnp.where(each > 0, jnp.maximum(each & _BUCKETS - 1, 1), 0) for each in hashes]
         return [_WORD_GAIN * bag for bag in read_bags(table, words, jnp.zeros(len(words[0]), jnp.uint32))]
@@ -117,21 +121,23 @@ class ShopperNetwork(nn.Module):
             observation["content"] > 0,
             looks.traits[..., 0],
         ]
-        elements = nn.relu(dense(width, words, unpacked([*marks, *(looks.role == role for role in Role)]))) * shown
+        marked = unpacked([*marks, *(looks.role == role for role in Role)]) * shown
+        elements = nn.relu(dense(width, words, marked)) * shown
         rows = nn.relu(dense(_NOTE, keys))
 
         # Each row reads the elements, and each element the rows, through a few [R, E] matrices of likeness.
         spelling, tests = _comparisons(observation, tables, said)
         gains = self.param("gains", nn.initializers.ones, (2, 3))
         alike = [
-            nn.sigmoid(gain[0] * side @ words.mT + 6 * gain[1] * spelt + 2 * gain[2] * tests[0] - 4)
+            nn.sigmoid(8 * gain[0] * _unit(side) @ _unit(words).mT + 2 * gain[1] * spelt + gain[2] * tests[0] - 4)
             for side, spelt, gain in zip((values, keys), spelling, gains, strict=True)
         ]
         links = jnp.stack([*alike, *tests], axis=2).reshape(envs, -1, size)  # [B, R x 5, E]
         found = jnp.log1p(links @ (nn.relu(dense(_SENT, elements) + 0.5) * shown)).reshape(*rows.shape[:2], -1)
         found = nn.relu(dense(_NOTE, found, rows))
 
-        seen = dense(width, jnp.log1p(elements.sum(axis=1)), topic[:, 0], scale=1.0)
+        roles = jnp.log1p(marked.sum(axis=1))
+        seen = jnp.tanh(dense(width, roles, topic[:, 0], scale=1.0))
         title = jnp.where(looks.role == Role.HEADING, observation["content"], 0).max(axis=1, keepdims=True)
         inputs = jnp.concatenate([title.astype(jnp.float32), seen, found.reshape(envs, -1)], axis=1)
         page, headings, notes = jnp.split(memory(_Notes(width), inputs), [width, width + _HEADINGS], axis=1)
