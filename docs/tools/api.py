@@ -58,7 +58,9 @@ def call_of(name: str, thing: Any) -> str:
 def entry(name: str) -> str:
     thing = getattr(gwob_jax, name)
     text, needs, example = re.split(r"\n\nExample(.*):\n", inspect.cleandoc(thing.__doc__))
-    text = re.sub(r"docs/(\w+)\.md", r"[The page on \1](\1.md)", re.sub(r"(?m)^([a-z_]+(?:, [a-z_]+)?):(?= )", r"- `\1`:", text))
+    text = re.sub(
+        r"docs/(\w+)\.md", r"[The page on \1](\1.md)", re.sub(r"(?m)^([a-z_]+(?:, [a-z_]+)?):(?= )", r"- `\1`:", text)
+    )
     language = "py" if needs else "python"  # the tests run only the latter
     return f"### {name}\n\n{call_of(name, thing)}\n\n{text}\n\n```{language}\n{textwrap.dedent(example)}\n```\n"
 

@@ -68,7 +68,7 @@ def bits_at(words: Sequence[Array], positions: Table) -> Array:
     return is_set(chosen, positions & 31)
 
 
-def is_one_of(value: Array, *codes: int) -> Array:
+def is_one_of(value: Any, *codes: int) -> Array:
     """For codes below 32."""
     return is_set(jnp.uint32(sum(1 << code for code in codes)), value)
 

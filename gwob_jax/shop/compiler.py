@@ -68,7 +68,7 @@ def goal_rows(goal: Goal) -> list[Row]:
 
 def row_names(goal: Goal) -> list[str]:
     """For people. A row that gets no verdict has none, and an alternative is named with its row."""
-    names, others = [], list[str]()
+    names, others = list[str](), list[str]()
     for kind, key, value, _ in goal_rows(goal):
         others = [*others, value] if names and not names[-1] and len(names) > 1 else [value]
         names.append("" if kind in (RowKind.NONE, RowKind.EITHER) else f"{key}: {' or '.join(others)}")

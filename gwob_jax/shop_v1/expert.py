@@ -46,7 +46,7 @@ def reading_expert(config: Config, shop: ShopScene, tables: ReadingTables) -> Ar
 @jax.jit
 @jax.vmap
 def _glance(wanted: Requirements, offer: Offer) -> Array:
-    """[3] int32: whether its card shows a fault, whether the card names the kind, and the steps to open and leave it."""
+    """[3] int32: whether its card shows a fault, whether it names the kind, and the steps to open and leave it."""
     nothing = jnp.zeros(offer.option_term.shape, bool)
     first, second = (shown_verdicts(wanted, offer, nothing, int(tabs)) for tabs in (0, Place.DESCRIPTION))
     is_on_card = is_one_of(wanted.kind, RowKind.PRICE, RowKind.FLOOR, RowKind.UNWANTED)

@@ -55,7 +55,8 @@ class ReadingShop(Family):
 
     def verdicts(self, scene: ShopScene, params: Params) -> Rows:
         """A requirement earns its share only once a page has shown that it is met."""
-        rows, shown = (judge(scene, params.tables.store.shop) for judge in (judge_order, judge_what_was_shown))
+        shop = params.tables.store.shop
+        rows, shown = judge_order(scene, shop), judge_what_was_shown(scene, shop)
         return rows._replace(credited=rows.credited & (shown == Verdict.MET))
 
     def observe(self, scene: ShopScene, params: Params) -> Observation:

@@ -121,10 +121,8 @@ class ReadingWorld(SeenWorld):
         tasks = tasks.replace(goal=np.arange(len(tasks.goal), dtype=np.int32))
         store = store.replace(shop=store.shop.replace(listings=listings, tasks=tasks), words=None, looks=None)
         rows = list(map(_request_rows, self.goals))
-        requests = Requests(
-            *(ragged(([library.string(row[i]) for row in each] for each in rows), sizes.rows) for i in (0, 1)),
-            ragged((map(library.string, _words(goal)) for goal in self.goals), sizes.words),
-        )
+        keys, values = (ragged(([library.string(row[i]) for row in each] for each in rows), sizes.rows) for i in (0, 1))
+        requests = Requests(keys, values, ragged((map(library.string, _words(g)) for g in self.goals), sizes.words))
         groups = set(listings.option_heading.ravel().tolist()) - {0}
         option_looks = [
             library.look(Look(Role.BUTTON, "button", heading=name, classes="option")) if label in groups else 0
@@ -138,8 +136,8 @@ class ReadingWorld(SeenWorld):
             "tours": jax.tree.map(padded, plan_tours(store.shop, self.design.results_per_page, step_limit)),
         }
         summed = ascii((library.strings, int(store.fingerprint), self.sites and int(of_sites.fingerprint)))
-        strings, looks = library.tables(64)
-        shared = of_sites.replace(strings=strings, looks=looks, fingerprint=np.uint32(zlib.crc32(summed.encode())))
+        texts, looks = library.tables(64)
+        shared = of_sites.replace(strings=texts, looks=looks, fingerprint=np.uint32(zlib.crc32(summed.encode())))
         return ReadingTables(**vars(shared), **own)
 
     def contents(self) -> list[str]:

@@ -183,7 +183,8 @@ BOXES = [
     {"id": "cheap", "title": "Cork Lunch Box", "price": 9.99},
     {"id": "strap", "title": "Leather Lunch Box Strap", "price": 20},
     {"id": "handle", "title": "Cork Lunch Box", "price": 20, "features": ["Has a handle"]},
-    {"id": "right", "title": "Cork Lunch Box", "price": 30, "features": ["No handle"], "options": {"color": ["pink", "teal"]}},
+    {"id": "right", "title": "Cork Lunch Box", "price": 30, "features": ["No handle"],
+     "options": {"color": ["pink", "teal"]}},
 ]  # fmt: skip
 BOX_GOAL = {
     "instruction": "a leather or cork lunch box, not pink, without a handle, from $10 to $30",

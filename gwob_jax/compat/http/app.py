@@ -23,12 +23,12 @@ class _Body(pydantic.BaseModel, extra="forbid", strict=True, str_max_length=limi
 
 
 class Reset(_Body):
-    task: int | None = pydantic.Field(None, ge=0, description="A goal's or a site's index. By default one is drawn.")
-    instruction: str | None = pydantic.Field(None, description="In the shop, any request in place of a goal.")
+    task: int | None = pydantic.Field(default=None, ge=0, description="A goal's or a site's index, or else any.")
+    instruction: str | None = pydantic.Field(default=None, description="In the shop, any request in place of a goal.")
 
 
 class Create(Reset):
-    env: str | None = pydantic.Field(None, description="One of the server's envs. By default its first.")
+    env: str | None = pydantic.Field(default=None, description="One of the server's envs. By default its first.")
 
 
 class Step(_Body):

@@ -20,7 +20,7 @@ class PoolIsFull(GwobError):
 
 
 class Pool:
-    """Each session is a fork of one of `envs`. A request about several changes nothing unless all of them can be met."""
+    """Each session is a fork of one of `envs`. A request about several changes nothing unless all can be met."""
 
     def __init__(
         self, envs: Mapping[str, TextEnv], most: int, idle_seconds: float, clock: Callable[[], float] = time.monotonic

@@ -20,9 +20,11 @@ _CLAUSE_BREAK = _pattern(
     r"could|can|do you|looking)\b)|(?<=\w) (?=(?:i|we) (?:\w+ ){0,3}(?:need|want)\b(?! (?:is|it|to)\b))"
 )
 _ASKING = _pattern(
-    r"\b(?:(?:look(?:ing)?|search(?:ing)?|shop(?:ping)?|hunt(?:ing)?|hoping|asking|asked|order|market|time|lookout) for|"
+    r"\b(?:(?:look(?:ing)?|search(?:ing)?|shop(?:ping)?|hunt(?:ing)?|hoping|"
+    r"asking|asked|order|market|time|lookout) for|"
     r"in (?:need|search) of|interested in|(?<=m )after|(?<=re )after|could (?:really )?(?:use|do with)|"
-    r"you (?:have|sell|carry|stock)|have you got|(?:need|want|after|for) is|(?:pay|spend) (?:on|for)|got any|is there|are there|(?:how|what) about|pick (?:up|out)|"
+    r"you (?:have|sell|carry|stock)|have you got|(?:need|want|after|for) is|(?:pay|spend) (?:on|for)|"
+    r"got any|is there|are there|(?:how|what) about|pick (?:up|out)|"
     r"(?:d|ll|would|will) (?:really )?(?:like|love|prefer|take)|(?:run|ran|am|are|re|m) out of|"
     r"(?:find|get|buy|order|show|give|fetch|bring|send|grab|recommend|suggest)(?:ing|ting)?"
     r"(?: (?:me|us|him|her|them|myself|my \w+(?= an? | some )))?|needs?|needed|wants?|wanted|require|purchase|seeking|"
@@ -37,8 +39,8 @@ _STATEMENT = _pattern(
     r"(?:is (?:coming|here|over|next|near|gone|broken)|was|were|broke|died|keeps?|has been|went|got|starts?)\b)"
 )
 _DESIRING = _pattern(
-    r"\b(?:wants?|needs?|likes?|loves?|prefers?|should\w*|must\w*|ha(?:s|ve) to|can['’]?t|cannot|wears?|take|size|hates?|"
-    r"dislikes?|allergic|avoid|favou?rite|rather|had better)\b"
+    r"\b(?:wants?|needs?|likes?|loves?|prefers?|should\w*|must\w*|ha(?:s|ve) to|can['’]?t|cannot|wears?|"
+    r"take|size|hates?|dislikes?|allergic|avoid|favou?rite|rather|had better)\b"
 )
 _OF_THE_PAST = _pattern(r"\b(?:last|old|previous|current|already|used to)\b")
 _GREETING = _pattern(
@@ -47,7 +49,8 @@ _GREETING = _pattern(
 _ARTICLE = _pattern(r"(?:either )?(?:an?|some|one|another)\b")
 _PREDICATE = _pattern(r"\b(?:would|should|will|might|could) (?:really )?(?:be|help|do|work|come|make|solve|fix)\b")
 THING_END = _pattern(
-    rf"\b(?<!-)(?:with|without|for|that|which|who|whose|where|in|to|from|made|(?<!no )not|except|(?<!cheap )but|other than|minus|"
+    rf"\b(?<!-)(?:with|without|for|that|which|who|whose|where|in|to|from|made|(?<!no )not|"
+    r"except|(?<!cheap )but|other than|minus|"
     r"excluding|(?:less|more|larger|smaller|bigger|longer|shorter|lighter|heavier) than|weighing|up to|between|around|"
     r"would|will|should|must|might|could|is|are|isn['’]t|aren['’]t|has|have|having|featuring|containing|costing|"
     r"priced|at|by|under|over|like|please|if|as|when|i|we|sized?(?= \w+(?:\.5)?(?: wide| narrow)? ?(?:$|[,¤])))\b(?!-)|"
@@ -110,7 +113,7 @@ def _is_chatter(clause: str, is_before_the_thing: bool) -> bool:
 def read_clauses(text: str) -> Clauses:
     clauses = [clause for piece in _CLAUSE_BREAK.split(text) if (clause := piece.strip(" ,"))]
     _, number, start = min(((-surely, *place) for surely, *place in _things(clauses)), default=(0, -1, 0))
-    demands, chatter = [], []
+    demands, chatter = list[str](), list[str]()
     for i, clause in enumerate(clauses):
         if i == number:
             chatter.append(_ASKING.sub("", clause[:start]))

@@ -37,8 +37,8 @@ _ABOVE = (
 )
 _AT_MOST = (
     r"at (?:the )?(?:very )?most|max(?:imum)?\.?(?: price)?(?: of| is|:)?|up ?to|within|as (?:much|high) as|"
-    r"(?:spending |price )?capp?(?:ed)? (?:it )?(?:at|of|is)|(?:limit|ceiling)(?: of| is|:)?|(?:less|lower) than or equal to|"
-    r"(?:at|equal to) or (?:below|under|less than)|<=|≤"
+    r"(?:spending |price )?capp?(?:ed)? (?:it )?(?:at|of|is)|(?:limit|ceiling)(?: of| is|:)?|"
+    r"(?:less|lower) than or equal to|(?:at|equal to) or (?:below|under|less than)|<=|≤"
 )
 _AT_LEAST = (
     r"at least|min(?:imum)?\.?(?: price)?(?: of| is|:)?|start(?:s|ing)? (?:at|from)|upwards of|"

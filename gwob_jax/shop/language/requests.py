@@ -31,11 +31,13 @@ _CONTAINER = re.compile(
 _REFUSAL = re.compile(
     r"\b(?:(?:any|every)(?:thing| \w+)?,? (?:is fine |will do )?(?:but|except|besides|other than|apart from|bar)|"
     r"except|excluding|other than|apart from|rather than|instead of|without|minus|free (?:of|from)|allergic to|"
-    r"avoid(?:ing)?|skip|hates?|dislikes?|neither|nothing|never|cannot|dont|\w+n['’]t|not|no)\b(?!-| show\b)(?: stand\b| for\b)?",
+    r"avoid(?:ing)?|skip|hates?|dislikes?|neither|nothing|never|cannot|dont|\w+n['’]t|not|no)\b"
+    r"(?!-| show\b)(?: stand\b| for\b)?",
     re.IGNORECASE,
 )
 _REFUSED_AFTER = re.compile(
-    r"([\w -]+?) (?:won't (?:do|work)|(?:is|are) (?:out|no good|a no\b|not (?:ok\w*|an option|wanted))|isn't (?:ok\w*|an option))",
+    r"([\w -]+?) (?:won't (?:do|work)|(?:is|are) (?:out|no good|a no\b|not (?:ok\w*|an option|wanted))|"
+    r"isn't (?:ok\w*|an option))",
     re.IGNORECASE,
 )
 _INDIFFERENCE = re.compile(
@@ -180,8 +182,8 @@ def _run_of_words(units: list[str]) -> Iterator[Wish]:
         elif words_of(unit) == ("size",) or not _is_filler(unit):
             choices.append([unit])
     run = [each[0] for each in choices if not _is_filler(each[0])]
-    for before, each in zip([[""], *choices], choices, strict=False):
-        if words_of(before[0]) == ("size",) and (
+    for earlier, each in zip([[""], *choices], choices, strict=False):
+        if words_of(earlier[0]) == ("size",) and (
             each[0][0].isdigit() or len(each[0]) == 1 or is_size(words_of(each[0]))
         ):
             yield Wish(Sort.OPTION, tuple(each), "size")

@@ -45,7 +45,8 @@ FILLER = _class(
     "perfect pick please plus possible prefer preferably preferred price priced quite range rather re really s select "
     "shop should show size so some something sort spend sure t take than thank thanks that the their them these they "
     "thing this those though to too total type us use ve version very want wanted wants was we wear what which will "
-    "wish with work works would you your after being chance contain contains cheaper inexpensive affordable limit spending worth"
+    "wish with work works would you your after being chance contain contains cheaper "
+    "inexpensive affordable limit spending worth"
 )
 _ADJECTIVE_TAILS = _class(
     "big blocking clean compact cozy dry durable extra fast fit free friendly heavy light lightweight long mini "

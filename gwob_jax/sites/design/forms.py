@@ -68,9 +68,8 @@ class FormWriter:
         if self.style.wild and self.rng.random() < 0.3:  # a long form serves two purposes
             more = _drawn_fields(self.rng.choice(list(wordings()["purposes"].values()))["fields"], self.rng)
             is_distinct = "login" not in names and "old password" not in names
-            new = [
-                n for n in more if n in COMMON_KEYS and (n in _REPEATED and is_distinct or n not in (*names, *_ACCOUNT))
-            ]
+            taken = {*names, *_ACCOUNT} - (set(_REPEATED) if is_distinct else set())
+            new = [n for n in more if n in COMMON_KEYS and n not in taken]
             names += new[: max(_MOST_CONTROLS - len(names), 0)]
         if self.style.wild and self.rng.random() < 0.3:  # real forms keep no usual order
             runs = [names[i : i + 1 + (names[i + 1 : i + 2] == ["+"])] for i, name in enumerate(names) if name != "+"]

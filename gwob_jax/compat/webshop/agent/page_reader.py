@@ -23,8 +23,8 @@ _PAGE_NUMBER = re.compile(r"Page \d+ \(Total results: \d+\)")
 _LABELLED = re.compile(r"(Title|Options|Selected)(?: \((.*?)\))?: (.*)")
 _HEADER = re.compile(r"(?:^|(?<=\n)|(?<=\[SEP\] ))Instruction:(?: \[SEP\] (.*?) \[SEP\] |\s*(.*))")
 _GROUP_WORDS = frozenset(
-    "color size style flavor scent fit type pattern name material shape quantity packaging number of items item package "
-    "special team length width design model edition configuration".split()
+    "color size style flavor scent fit type pattern name material shape quantity packaging number of items item "
+    "package special team length width design model edition configuration".split()
 )
 
 
@@ -144,12 +144,12 @@ def _read_product(page: ReadPage, lines: list[str], is_flat: bool, group_names: 
     parts = title.split(_SEP) if is_flat and above[-1 - title.count(_SEP) :] == title.split(_SEP) else above[-1:]
     page.title, group = _SEP.join(parts), ""
     for line in above[: len(above) - len(parts)]:
-        name, bracket, values = line.partition(" [")
+        name, bracket, rest = line.partition(" [")
         if not is_flat and (rich := _RICH_BUTTON.fullmatch(line)):
             page.options.append((group, rich[1]))
         elif not is_flat and bracket:
             # ReAct's own pages put a second pair of brackets round what is selected.
-            page.options += [(name, re.sub(r"^\[([^][]*)\]$", r"\1", v)) for v in _bracketed(f"[{values}")]
+            page.options += [(name, re.sub(r"^\[([^][]*)\]$", r"\1", v)) for v in _bracketed(f"[{rest}")]
         elif not is_flat or not group or line in group_names or _GROUP_WORDS.issuperset(line.split()):
             group = line
         else:
