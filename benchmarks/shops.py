@@ -19,18 +19,19 @@ from gwob_jax.shop.catalog.phrases import contains, phrase_of, words_of
 from gwob_jax.shop.catalog.products import Goal, Product
 from gwob_jax.shop.compiler import goal_queries
 
-EPISODES, STEP_LIMIT = 500, 50
+EPISODES, STEP_LIMIT = 1000, 50
 ENV_IDS = {"v0": "Shop-v0", "v1": "Shop-v1", "webshop": "Shop-v0"}
 LEARNERS = {
     "Shop-v0": {
         "PPO, shaped": {},
         "PPO, sparse": {"shaping_weight": 0},
-        "imitation, then PPO": {"imitation": "dagger", "imitation_steps": 1_000_000, "steps": 2_000_000},
+        "imitation, then PPO": {"imitation": "dagger", "imitation_steps": 1_000_000},
     },
     "Shop-v1": {
-        "PPO, shaped": {"imitation": "none", "steps": 1_000_000},
-        "PPO, sparse": {"imitation": "none", "steps": 1_000_000, "shaping_weight": 0},
-        "imitation, then PPO": {"imitation_steps": 2_400_000},
+        "imitation": {},
+        "imitation, then PPO": {"imitation_steps": 1_000_000},
+        "PPO, shaped": {"imitation": "none"},
+        "PPO, sparse": {"imitation": "none", "shaping_weight": 0},
     },
 }
 Actions = Generator[str, None, None]

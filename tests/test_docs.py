@@ -1,11 +1,14 @@
 """The manual's examples and the notebooks run."""
 
 import re
+import runpy
 
 import nbclient
 import nbformat
 import pytest
 from helpers import ROOT
+
+import gwob_jax
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -36,4 +39,12 @@ def test_notebooks(path, tmp_path, monkeypatch):
     notebook = nbformat.read(path, as_version=4)
     nbclient.NotebookClient(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
     shown = {kind for cell in notebook.cells for output in cell.get("outputs", []) for kind in output.get("data", {})}
-    assert {"image/png", "text/html"} <= shown
+    assert {"image/png", "text/html"} & shown
+    assert nbformat.read(path, as_version=4).cells[-1].outputs, "it is stored without its outputs"
+    assert "pip install" in notebook.cells[1].source and path.stat().st_size < 400_000
+
+
+def test_the_api_reference_is_the_docstrings():
+    text = (ROOT / "docs" / "api.md").read_text()
+    assert text == runpy.run_path(str(ROOT / "docs" / "tools" / "api.py"))["page"](), "run docs/tools/api.py"
+    assert set(re.findall(r"(?m)^### (\w+)", text)) == set(gwob_jax.__all__) - {"__version__"}

@@ -32,7 +32,7 @@ BY_ENV: dict[str, dict[str, Any]] = {
     CHECKOUT: {"steps": 8_000_000, **_SHOPPING},
     SITES: {"steps": 600_000, **_READING},
     MINIWOB: {"steps": 600_000, "word_dropout": 0.03, **_READING},
-    SHOP_V1: {"steps": 3_000_000, **_WORDED},
+    SHOP_V1: {"steps": 1_500_000, **_WORDED},
     CHECKOUT_V1: {"steps": 2_000_000, **_WORDED},
 }
 

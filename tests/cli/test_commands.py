@@ -4,12 +4,12 @@ import re
 import textwrap
 
 import pytest
-from helpers import FIXTURES, ROOT, site
+from helpers import FIXTURES, ROOT, python, site
 
 from gwob_jax import load_designs
 from gwob_jax.cli import main
 from gwob_jax.train.folder import read_settings_file
-from gwob_jax.train.settings import make_settings
+from gwob_jax.train.settings import FIELDS, make_settings
 
 
 @pytest.fixture
@@ -141,3 +141,49 @@ def test_bench(gwob, tmp_path):
     assert forms["ratio_to_breakout"] == forms["steps_per_second"] / breakout["steps_per_second"]
     assert forms["slowest"] <= forms["steps_per_second"] <= forms["fastest"]
     assert (tmp_path / "b" / "throughput.png").exists()
+
+
+def test_demos_keep_successes_and_vary_their_searches(gwob, tmp_path):
+    def written(flags):
+        gwob(f"demos --catalog worded --episodes 30 --force {flags}")
+        return [json.loads(line) for line in (tmp_path / "demos.jsonl").read_text().splitlines()]
+
+    every, kept, plain = written(""), written("--successes-only"), written("--plain")
+    assert kept == [record for record in every if record["success"]] and 0 < len(kept) < 30
+    assert sum(a["messages"][1] != b["messages"][1] for a, b in zip(every, plain, strict=True)) > 10
+
+
+def test_plot_joins_the_seeds_of_a_run(gwob, tmp_path):
+    for name, seed, weight in (("shaped", 0, 1), ("again", 1, 1), ("sparse", 0, 0)):
+        (folder := tmp_path / name).mkdir()
+        config = json.loads((FIXTURES / "checkout-format-1" / "config.json").read_text())
+        (folder / "config.json").write_text(json.dumps(config | {"seed": seed, "shaping_weight": weight}))
+        lines = [{"step": step, "seed": seed, "success_rate": step / 10} for step in range(1, 9)]
+        (folder / "metrics.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    gwob("plot shaped again sparse --out curves.svg")
+    assert re.findall(r"<!-- ((?:shaped|again|sparse).*?) -->", (tmp_path / "curves.svg").read_text()) == [
+        "shaped, 2 seeds",
+        "sparse",
+    ]
+    assert "is not a run's folder" in gwob("plot nowhere", status=2)
+    assert "has no entropy" in gwob("plot sparse --metric entropy", status=2)
+
+
+def test_the_help_of_train_has_every_setting(capsys):
+    with pytest.raises(SystemExit):
+        main(["train", "--help"])
+    text = capsys.readouterr().out
+    assert [name for name in FIELDS if f"--{name.replace('_', '-')}" not in text] == ["own"]
+    assert text.index("--env ID") < text.index("PPO:") and " X " not in text
+
+
+@pytest.mark.parametrize(("flags", "expected"), [([], "True True"), (["--no-cache"], "False False")])
+def test_commands_keep_compiled_programs(tmp_path, flags, expected):
+    program = f"""
+import os
+del os.environ["JAX_COMPILATION_CACHE_DIR"]
+from gwob_jax.cli import main
+main(["designs", "schema", *{flags}])
+import jax
+print(jax.config.jax_enable_compilation_cache, "gwob_jax" in (jax.config.jax_compilation_cache_dir or ""))"""
+    assert python("-c", program, XDG_CACHE_HOME=str(tmp_path)).splitlines()[-1] == expected

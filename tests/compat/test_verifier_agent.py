@@ -94,4 +94,4 @@ def test_it_acts_alike_in_every_mode():
 
 @pytest.mark.filterwarnings("ignore::gwob_jax.GwobWarning")
 def test_it_gets_webshops_full_score(webshop_file):
-    assert sum(record["webshop_score"] > 0.9999 for record in run(512, "text", webshop_file)) >= 0.65 * 512
+    assert sum(record["webshop_score"] > 0.9999 for record in run(512, "text", webshop_file)) >= 0.8 * 512

@@ -1,14 +1,25 @@
-"""The programs lower for CUDA and TPU, which needs neither."""
+"""The programs lower for CUDA and TPU, which needs neither, and the branches that those take give the CPU's results."""
 
 import re
 
 import jax
+import jax.numpy as jnp
+import numpy as np
 import pytest
-from helpers import ENV_IDS, made
+from helpers import ENV_IDS, WALLET_SHOP, made
 
+import gwob_jax
+from gwob_jax.core import cpu
+from gwob_jax.train.networks.layers import look_up
 from gwob_jax.train.parts import Parts
 from gwob_jax.train.ppo import PPO
-from gwob_jax.train.settings import make_settings
+from gwob_jax.train.settings import make_settings, new_settings
+
+SMALL = {
+    "Sites-v0": {"designs": "level3:8"},
+    "MiniWoB-v0": {"tasks": "click-tab-2,copy-paste", "instances": 2},
+    "Checkout-v1": {"catalog": WALLET_SHOP, "designs": "level1:4"},
+}
 
 
 def lowered(function, *arguments):
@@ -17,12 +28,19 @@ def lowered(function, *arguments):
     # Attributes such as a slice's bounds are i64 in StableHLO's own syntax; arrays that are computed must not be.
     computed = re.findall(r"(?:->|:) tensor<[^>]*>(?: loc|$)", text, re.MULTILINE)
     assert len(computed) > 20
-    return text, [kind for kind in computed if re.search(r"[fi]64>", kind)]
+    # JAX's own Threefry counts a key's draws in uint64, and splits the count at once.
+    return text, [kind for kind in computed if re.search(r"[<x][fi]64>", kind)]
 
 
-@pytest.mark.parametrize(("env_id", "observation"), [*((id, "compact") for id in ENV_IDS), ("Forms-v0", "dense")])
-def test_reset_and_step(env_id, observation):
-    env, params = made(env_id, observation=observation)
+def small(env_id, **options):
+    return gwob_jax.make(env_id, **SMALL[env_id]) if env_id in SMALL else made(env_id, **options)
+
+
+@pytest.mark.parametrize(
+    ("env_id", "options"), [*((id, {}) for id in (*ENV_IDS, *SMALL)), ("Forms-v0", {"observation": "dense"})]
+)
+def test_reset_and_step(env_id, options):
+    env, params = small(env_id, **options)
     keys = jax.ShapeDtypeStruct((8, 2), "uint32")
     reset, step = jax.vmap(env.reset, (0, None)), jax.vmap(env.step, (0, 0, 0, None))
     states, actions = jax.eval_shape(reset, keys, params)[1], jax.ShapeDtypeStruct((8,), "int32")
@@ -33,7 +51,7 @@ def test_reset_and_step(env_id, observation):
         return jax.tree.leaves((reset(keys, params), step(keys, states, actions, params)))
 
     text, wide = lowered(both, keys, actions, *leaves)
-    assert not wide
+    assert not wide and "xui64>" not in text
     assert "stablehlo.while" not in text
 
 
@@ -46,11 +64,27 @@ def test_the_ppo_update(more):
     parts = Parts.of(settings)
     ppo, params = PPO(settings, parts), parts.params
     leaves, structure = jax.tree.flatten((jax.eval_shape(ppo.init, 0, params, parts.generator), params))
-    # JAX counts a key's draws with 64-bit constants unless this is off; the arithmetic is 32-bit either way.
-    with jax.threefry_partitionable(False):
-        text, wide = lowered(
-            lambda *leaves: jax.tree.leaves(ppo.update(*jax.tree.unflatten(structure, leaves), 0.5, parts.generator)),
-            *leaves,
-        )
+    text, wide = lowered(
+        lambda *leaves: jax.tree.leaves(ppo.update(*jax.tree.unflatten(structure, leaves), 0.5, parts.generator)),
+        *leaves,
+    )
     assert not wide
     assert ("xbf16>" in text) == settings.bfloat16
+
+
+def test_the_spread_gradient_of_a_look_up_is_the_plain_one(monkeypatch):
+    monkeypatch.setattr(cpu, "only_on_a_cpu", lambda trick, plain, *arguments: plain(*arguments))
+    rng = np.random.default_rng(0)
+    table, ids = jnp.asarray(rng.normal(size=(7, 3)), jnp.float32), jnp.asarray(rng.integers(0, 7, (50, 4)))
+    ours, plain = (
+        jax.grad(lambda t, read=read: (read(t, ids) ** 3).sum())(table) for read in (look_up, lambda t, i: t[i])
+    )
+    np.testing.assert_allclose(ours, plain, rtol=1e-5)
+
+
+def test_defaults_follow_the_device():
+    on_a_cpu, on_eight = (new_settings({"env": "Shop-v0"}, accelerators) for accelerators in (0, 8))
+    assert (on_a_cpu.num_envs, on_eight.num_envs) == (256, 8 * 4096)
+    assert on_eight.updates >= 100 and on_eight.minibatches > on_a_cpu.minibatches
+    chosen = new_settings({"num_envs": 64, "steps": 5000}, accelerators=8)
+    assert (chosen.num_envs, chosen.steps) == (64, 5000)

@@ -212,9 +212,10 @@ def test_an_observation_and_an_action_in_words():
     assert shop.describe_action(0, shop.reset(KEY)[0]) == "search for the whole request"
 
 
-def test_other_backends_get_the_plain_forms_with_the_same_results(monkeypatch):
+@pytest.mark.parametrize(("env_id", "options"), [("Checkout-v0", {}), ("Checkout-v1", {"split": "test"})])
+def test_other_backends_get_the_plain_forms_with_the_same_results(monkeypatch, env_id, options):
     def play():
-        env, params = made("Checkout-v0")
+        env, params = made(env_id, **options)
 
         def step(state, key):
             observation, state, reward, *_ = transition_step(
@@ -232,3 +233,12 @@ def test_other_backends_get_the_plain_forms_with_the_same_results(monkeypatch):
     plain, plain_reductions = play()
     assert_trees_equal(plain, with_tricks)
     assert reductions == plain_reductions
+
+
+def test_an_env_says_what_it_holds_and_only_a_close_name_is_suggested():
+    assert "1,800 products, 1,200 goals, 1,000 checkout sites" in repr(made("Checkout-v0")[0])
+    with pytest.raises(InputError, match="did you mean 'step_limit'"):
+        made("Forms-v0", steplimit=3)
+    with pytest.raises(InputError) as refusal:
+        made("Forms-v0", autoreset_mode="next")
+    assert "did you mean" not in str(refusal.value)

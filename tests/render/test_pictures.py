@@ -1,5 +1,6 @@
 import io
 
+import gymnasium
 import jax
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ from helpers import ENV_IDS, Player, made, site
 from PIL import Image, ImageColor
 
 from gwob_jax import WebAgentTextEnv, draw, load_designs, make, record_episode, sample_level
-from gwob_jax.render.canvas import MARK, Canvas
+from gwob_jax.render.canvas import GOOD, MARK, Canvas
 
 
 def has_colour(image, colour):
@@ -61,3 +62,13 @@ def test_users_text_stays_text_in_html_mode_and_in_notebooks():
         assert "&lt;script&gt;" in page and "<script" not in page and "<img" not in page
     shown = record_episode(make("Shop-v0", catalog=catalog)[0])._repr_html_()
     assert shown.count("<") == 1
+
+
+def test_the_page_alone_has_one_size_and_no_verdicts():
+    episode = record_episode(made("Checkout-v0")[0])
+    pages = [draw(state, episode.env, page_only=True) for state in episode.states]
+    assert len({page.size for page in pages}) == 1 and not any(has_colour(page, GOOD) for page in pages)
+    assert has_colour(draw(episode.states[-1], episode.env), GOOD)
+    single = gymnasium.make("Checkout-v0", render_mode="rgb_array", page_only=True)
+    single.reset(seed=0)
+    assert single.render().shape == (pages[0].height, pages[0].width, 3)
