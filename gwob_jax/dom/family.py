@@ -61,7 +61,7 @@ def pair_mask(observation: Mapping[str, Array]) -> Array:
 
 @dataclass(frozen=True)
 class PageFamily(Family):
-    """docs/environments.md lists every key of the observation, with its shape."""
+    """docs/forms.md lists every key of the observation, with its shape."""
 
     config: Config
 

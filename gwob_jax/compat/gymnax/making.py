@@ -13,7 +13,7 @@ from gwob_jax.registry import make_env
 def make(env_id: str | Family, **options: Any) -> tuple[Env, Params]:
     """A gymnax env and its parameters, from an id or from a Family of your own.
 
-    docs/environments.md lists the options.
+    docs/environments.md leads to each env's options.
 
     Example:
         env, params = gwob_jax.make("Forms-v0", designs="login:1")
