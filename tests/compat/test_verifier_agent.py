@@ -67,7 +67,8 @@ def check_thoughts(record, catalog):
             assert (phrase_of(option[2]) in map(phrase_of, values)) == (option[3] == "offered"), thought
         if claim := re.search(r"(states|not state) ('.*')\.", thought.partition("No page")[0]):
             for phrase in claim[2][1:-1].split("', '"):
-                is_stated = any(contains(words_of(text), phrase_of(phrase)) for text in read)
+                said, denied = phrase_of(phrase), phrase_of(f"not {phrase}")
+                is_stated = any(contains(words, said) and not contains(words, denied) for words in map(words_of, read))
                 assert is_stated == (claim[1] == "states"), thought
         if action in ("click[Description]", "click[Features]"):
             read += [product.description] if "Description" in action else product.features

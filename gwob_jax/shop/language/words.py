@@ -18,7 +18,7 @@ MATERIALS = """
     nylon plastic polyester satin silk steel suede velvet wool
 """.split()
 
-HUES = frozenset(COLOURS) | _class(
+HUES = _class(" ".join(COLOURS)) | _class(
     "aqua burgundy charcoal crimson cyan fuchsia indigo ivory khaki lilac magenta maroon mauve olive taupe turquoise "
     "violet"
 )
@@ -26,7 +26,7 @@ SHADES = _class(
     "army baby bright burnt cobalt dark deep dusty emerald forest heather hot hunter ice jet kelly light lime matte "
     "midnight mint navy neon off olive pale pastel powder rose royal sage sky slate wine"
 )
-STUFFS = frozenset(MATERIALS) | _class(
+STUFFS = _class(" ".join(MATERIALS)) | _class(
     "acrylic aluminum brass bronze cashmere chrome down fur granite iron latex marble metal oak pine porcelain rattan "
     "rubber silicone stone titanium vinyl walnut wicker wood wooden"
 )

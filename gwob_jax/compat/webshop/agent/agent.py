@@ -204,9 +204,9 @@ class VerifierAgent:
             return reply
         found = [wish for wish in unstated if product.states(wish)]
         verdict = (
-            f"This page states {_listed(found)}."
+            f"This page states {_quoted(found)}."
             if found
-            else f"This page does not state {_listed(unstated) or 'anything new'}."
+            else f"This page does not state {_quoted(unstated) or 'anything new'}."
         )
         left = self._with(product, Finding.NOT_STATED)
         if left and not product.unread and (reply := self._look_further(product, left, 1 + self._clicks(product))):
@@ -259,7 +259,7 @@ class VerifierAgent:
             self._selected.append(value)
             return _click(f"The requirement {_listed(to_select[:1])} {Finding.SELECT.value}.", value)
         rest = (
-            f"No page that I read states {_listed(unstated)}, and nothing contradicts it."
+            f"No page that I read states {_quoted(unstated)}, and nothing contradicts it."
             if unstated
             else "Every other requirement is met."
         )
@@ -267,7 +267,7 @@ class VerifierAgent:
 
     def _look_further(self, product: Candidate, unstated: list[Wish], clicks: int) -> _Reply | None:
         """Read a tab or try another product; or None to settle for this one."""
-        verdict = f"The pages that I read do not state {_listed(unstated) or 'the exact price'}."
+        verdict = f"The pages that I read do not state {_quoted(unstated) or 'the exact price'}."
         best = self._best_fallback()
         is_best = best is None or self._merit(product) > self._merit(best)
         steps_left = self.max_steps - self._steps
@@ -294,3 +294,8 @@ class VerifierAgent:
 
 def _listed(wishes: list[Wish]) -> str:
     return ", ".join(f"'{wish}'" for wish in wishes)
+
+
+def _quoted(wishes: list[Wish]) -> str:
+    """The very words that are looked for, without an option's group."""
+    return ", ".join(" or ".join(f"'{choice}'" for choice in wish.choices) for wish in wishes)
