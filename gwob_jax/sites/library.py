@@ -27,7 +27,7 @@ def _caption(look: Look) -> tuple[str, ...]:
 def _look_grams(look: Look) -> list[int]:
     """Names share their grams with captions."""
     grams = grams_of([look.tag], 1, "tag", whole=True) + grams_of(_caption(look), _OWN)
-    grams += grams_of(words_of(look.name) + words_of(look.id), _NAMES)
+    grams += grams_of(words_of(look.name)[-4:] + words_of(look.id)[-4:], _NAMES)  # frameworks add long prefixes
     grams += grams_of(words_of(look.options), _OPTIONS, "option", whole=True)
     grams += grams_of(words_of(look.heading), _HEADING, "heading")
     grams += grams_of(words_of(look.classes), _CLASSES, "class", whole=True)

@@ -4,10 +4,14 @@ import dataclasses
 from collections.abc import Mapping
 from typing import NamedTuple
 
+import numpy as np
+from jax import Array
+
 from gwob_jax.core.env import Env
+from gwob_jax.core.state import Observation, State
 from gwob_jax.ids import SITES
 from gwob_jax.registry import reward_settings
-from gwob_jax.render.episodes import Episode
+from gwob_jax.render.episodes import Episode, record_episode
 from gwob_jax.sites.compiler import Compiler
 from gwob_jax.sites.controls import Control
 from gwob_jax.sites.design.fields import one_line
@@ -18,9 +22,10 @@ from gwob_jax.sites.html.task import site_without_task
 from gwob_jax.sites.layout import lay_out
 from gwob_jax.sites.tables import Held, Shows, Sizes
 from gwob_jax.sites.world import SiteWorld
-from gwob_jax.train.policy import PolicyOrName, policy_for_sites
+from gwob_jax.train.networks.interface import CHOOSABLE
+from gwob_jax.train.policy import Policy, PolicyOrName, policy_for_sites
 
-_SPARE_STEPS = 10
+_SPARE_STEPS = 20
 
 
 class Filled(NamedTuple):
@@ -28,6 +33,18 @@ class Filled(NamedTuple):
     caption: str
     key: str
     objection: str | None  # why the control would not take the key's value as it is spelt
+
+
+def _in_one_pass(policy: Policy, env: Env) -> Episode:
+    """A greedy policy that is in two minds about a control would stay on it for ever, so each element has one turn."""
+    greedy, unused = policy.for_one_episode(env.default_params), np.ones(env.config.elements, bool)
+
+    def act(observation: Observation, state: State) -> Array:
+        action = greedy({**observation, CHOOSABLE: unused.copy()})
+        unused[int(action) % len(unused)] = False
+        return action
+
+    return record_episode(env, env.default_params, act)
 
 
 def play_page(page: Page, profile: Mapping[str, str], policy: PolicyOrName = None) -> tuple[list[Filled], Episode]:
@@ -38,8 +55,8 @@ def play_page(page: Page, profile: Mapping[str, str], policy: PolicyOrName = Non
     strict = lower(site_without_task(page, {one_line(key): value for key, value in texts.items() if value}))
     cells = {n: dataclasses.replace(cell, control=cell.control and Control()) for n, cell in strict.cells.items()}
     world = SiteWorld([dataclasses.replace(strict, cells=cells, plan=[])], Sizes())
-    env = Env(SITES, world, reward_settings(SITES, {"step_limit": 2 * len(page.controls) + _SPARE_STEPS}))
-    episode = policy.rollout(env, env.default_params)
+    env = Env(SITES, world, reward_settings(SITES, {"step_limit": len(page.controls) + _SPARE_STEPS}))
+    episode = _in_one_pass(policy, env)
 
     sources, size = {}, env.config.elements
     for action, before, after in zip(episode.actions, episode.states, episode.states[1:], strict=False):

@@ -1,5 +1,7 @@
+import dataclasses
 import json
 
+import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -113,3 +115,18 @@ def test_each_env_has_a_network_that_can_read_it():
     for env, network in (("Sites-v0", "pointer"), ("Forms-v0", "reader")):
         with pytest.raises(InputError, match=f"the network '{network}' cannot read {env}"):
             make_settings({"env": env, "network": network})
+
+
+def test_a_policy_that_dwells_on_a_control_still_reaches_the_others():
+    class Stubborn(nn.Module):
+        """It wants row 1 in the first element that it may pick."""
+
+        def __call__(self, observation, tables):
+            first = -jnp.arange(observation["look"].shape[1], dtype=jnp.float32)[None]
+            return gwob_jax.Pointer(first, lambda _: jnp.eye(observation["row_key"].shape[1])[1:2]), jnp.zeros(1)
+
+    policy = dataclasses.replace(gwob_jax.load_policy("forms"), weights={}, own_network=Stubborn())
+    assert gwob_jax.fill_form("<input readonly><input><input><button>Go</button>", {"a": "x"}, policy) == {
+        1: "a",
+        2: "a",
+    }

@@ -10,7 +10,7 @@ Record = dict[str, Any]  # a Part, as JSON
 # How a form shows its captions. The last is held out.
 LAYOUTS = ("label", "label", "label and example", "placeholder", "beside", "beside and example")
 _ACCOUNT, _MOST_CONTROLS = ("email", "username", "password", "new password"), 18
-_REPEATED = ("email", "password", "first name", "last name", "full name", "phone", "street address", "city")
+_REPEATED = ("email", "username", "password", "first name", "last name", "full name", "phone", "street address", "city")
 _NEVER_ANSWERED = ("captcha", "search", "terms")
 
 
@@ -123,10 +123,17 @@ class FormWriter:
             caption = self.caption_frame.format(caption)
         if wild and self.is_foreign and caption.isascii() and rng.random() < 0.3:
             html_name = "_".join(caption.lower().split())
+        is_obvious = kind == "password" and name == "password"
+        is_login = name == "username" and self.purpose == wordings()["purposes"]["login"]
+        if wild and (is_obvious or is_login) and rng.random() < 0.12:  # only its type or its place tells what it is
+            caption = self.phrase("odd_captions")
+            html_name = "_".join(caption.lower().split())
         naming = {"name": self.name_frame.format(html_name) if self.is_named else f"field{rng.randrange(100)}"}
         if wild:
             naming |= {"id": self.say(about["names"]) + f"_{rng.randrange(10**4)}"} if rng.random() < 0.4 else {}
             naming |= {"classes": self.classes, "near": self.phrase("hints") * (rng.random() < 0.15)}
+            if self.layout != "beside" and rng.random() < 0.08:  # the text beside it is another control's
+                naming["near"] = self.translated(concept(rng.choice(COMMON_KEYS)), "labels")
             caption *= not self.is_named or rng.random() > 0.15
         shared = "birth" if name.startswith("birth ") else "expiry" if name.startswith("card expiry ") else None
         if shared and name != "birth date" and kind != "radio":  # one caption stands before the two or three

@@ -26,6 +26,7 @@ from gwob_jax.errors import InputError
 from gwob_jax.train.networks.narrowing import on_used_rows
 
 _MASKED = -1e9
+CHOOSABLE = "choosable"  # an optional [E] bool of an observation: a Pointer sees the others, and picks none of them
 
 
 class Pointer(NamedTuple):
@@ -121,7 +122,7 @@ def _flat_mask(observation: Any, actions: int) -> ArrayLike:
 def _first_choice(policy: Any, observation: Any) -> Array:
     """[B, n] log-probabilities of the element, or of the whole action."""
     if isinstance(policy, Pointer):
-        return _log_probabilities(policy.element_logits, masks_of(observation)[0])
+        return _log_probabilities(policy.element_logits, masks_of(observation)[0] & observation.get(CHOOSABLE, True))
     logits = policy.reshape(len(policy), -1)
     return _log_probabilities(logits, _flat_mask(observation, logits.shape[1]))
 
