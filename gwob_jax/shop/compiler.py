@@ -214,7 +214,7 @@ class ShopCompiler:
         return {id for start, end, id in self.lexicon.spans(claims.words) if claims.affirms(start, end)} | implied
 
     def _facts(self, product: Product, claimed: Callable[[str], set[int]]) -> list[int]:
-        broader = [term for term in claimed(product.kind) if term in self.kinds]  # a desk lamp is a lamp
+        broader = sorted(claimed(product.kind))  # a desk lamp is a lamp
         places = dict.fromkeys([*map(self.lexicon.add, (product.kind, *product.labels)), *broader], int(Place.LABEL))
         for place, texts in zip(_PRINTED, ((product.title,), *tab_texts(product)), strict=True):
             for term in (term for text in texts for term in claimed(text)):

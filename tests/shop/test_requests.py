@@ -82,7 +82,8 @@ a wallet not made of leather | wallet | not leather
 I'm allergic to wool, so find me a scarf | scarf | not wool
 granola without nuts or raisins | granola | not nuts | not raisins
 a mug, the colour doesn't matter | mug
-no show socks | no show | socks
+no show socks | no-show | socks
+a no pull harness | no-pull | harness
 a red, green or blue mug | red or green or blue | mug
 a mug, red or blue | mug | red or blue
 a mug in either red or blue | mug | red or blue

@@ -84,10 +84,15 @@ def plain_verdicts(goal, product, selected):
     """The rules in plain Python, for words that need no respelling."""
 
     def stated(phrase):
-        texts = (product.title, product.description, *product.features)
-        return phrase in (product.kind, *product.labels) or any(f" {phrase} " in f" {text} " for text in texts)
+        texts = (product.kind, product.title, product.description, *product.features)
+        return phrase in product.labels or any(f" {phrase} " in f" {text} " for text in texts)
 
-    def verdict(phrase, group=None):
+    def is_its_kind(phrase):
+        """Its declared kind or its title must name it, with no other noun after it. The only noun here is 'leaf'."""
+        naming = (f" {text} ".rpartition(f" {phrase} ") for text in (product.kind, product.title))
+        return phrase in product.labels or any(found and "leaf" not in after for _, found, after in naming)
+
+    def verdict(phrase, group=None, stated=stated):
         groups = [group] if group in product.options else product.options
         buttons = [(name, phrase) for name in groups if phrase in product.options[name]]
         if any(button in selected for button in buttons):
@@ -99,7 +104,8 @@ def plain_verdicts(goal, product, selected):
     price = Verdict.MET if product.cents < goal.budget_cents else Verdict.FAILED
     return [
         price,
-        *map(verdict, (goal.kind, *goal.attributes)),
+        verdict(goal.kind, stated=is_its_kind),
+        *map(verdict, goal.attributes),
         *(verdict(value, group) for group, value in goal.options),
     ]
 

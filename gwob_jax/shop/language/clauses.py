@@ -26,7 +26,7 @@ _ASKING = _pattern(
     r"you (?:have|sell|carry|stock)|have you got|(?:need|want|after|for) is|(?:pay|spend) (?:on|for)|"
     r"got any|is there|are there|(?:how|what) about|pick (?:up|out)|"
     r"(?:d|ll|would|will) (?:really )?(?:like|love|prefer|take)|(?:run|ran|am|are|re|m) out of|"
-    r"(?:find|get|buy|order|show|give|fetch|bring|send|grab|recommend|suggest)(?:ing|ting)?"
+    r"(?<!-)(?:find|get|buy|order|show|give|fetch|bring|send|grab|recommend|suggest)(?:ing|ting)?"
     r"(?: (?:me|us|him|her|them|myself|my \w+(?= an? | some )))?|needs?|needed|wants?|wanted|require|purchase|seeking|"
     rf"looking|add)\b|{PRICE_MARK} (?:to spend )?(?:on|for)\b"
 )
@@ -71,9 +71,7 @@ def _names_a_thing(text: str) -> bool:
 
 
 def _is_a_noun_phrase(opening: str) -> bool:
-    words = [
-        word for word in words_of(re.sub(r"^\W*(?:no(?! show)|not|nothing)\b.*", "", opening)) if word not in FILLER
-    ]
+    words = [word for word in words_of(re.sub(r"^\W*(?:no|not|nothing)\b(?!-).*", "", opening)) if word not in FILLER]
     last = words_of(opening)[-1:]
     is_option = bool(last) and (last[0] in OPTION_GROUPS or last[0] in ("one", "version"))
     return bool(words) and words[-1] not in _VAGUE and not all(map(is_adjective, words)) and not is_option

@@ -121,7 +121,8 @@ def claims_of(text: str) -> Claims:
 
 def _is_still(kind: Phrase, following: Phrase, is_heap: bool) -> bool:
     """Whether the words that follow a kind leave it the thing that is sold."""
-    nouns = [word for word in following if not is_adjective(word) and word not in _BROADER]
+    unshaded = [word for i, word in enumerate(following) if not is_colour(following[i : i + 2])]  # as in 'dark red'
+    nouns = [word for word in unshaded if not is_adjective(word) and word not in _BROADER]
     if not nouns or following[0][0].isdigit() or (kind[-1] in _BAGS and nouns == ["bag"]):
         return True
     return is_heap and (following[0] not in _ACCESSORIES or kind[-1] in _BAGS)

@@ -32,9 +32,10 @@ _REFUSAL = re.compile(
     r"\b(?:(?:any|every)(?:thing| \w+)?,? (?:is fine |will do )?(?:but|except|besides|other than|apart from|bar)|"
     r"except|excluding|other than|apart from|rather than|instead of|without|minus|free (?:of|from)|allergic to|"
     r"avoid(?:ing)?|skip|hates?|dislikes?|neither|nothing|never|cannot|dont|\w+n['’]t|not|no)\b"
-    r"(?!-| show\b)(?: stand\b| for\b)?",
+    r"(?!-)(?: stand\b| for\b)?",
     re.IGNORECASE,
 )
+_NAME_OF_A_FEATURE = re.compile(r"(?i)\b(no) (?=(?:show|slip|pull|drill|tie|iron|bake|sew) (?!(?:and|or|please)\b)\w)")
 _REFUSED_AFTER = re.compile(
     r"([\w -]+?) (?:won't (?:do|work)|(?:is|are) (?:out|no good|a no\b|not (?:ok\w*|an option|wanted))|"
     r"isn't (?:ok\w*|an option))",
@@ -113,7 +114,7 @@ def split_options(text: str) -> tuple[str, list[tuple[str, str]]]:
 
 
 def _is_filler(token: str) -> bool:
-    return FILLER.issuperset(words_of(token))
+    return FILLER.issuperset(words_of(token)) and not token.lower().startswith("no-")
 
 
 def _belong_together(left: str, right: str) -> bool:
@@ -293,7 +294,7 @@ def read_request(instruction: str) -> Request:
     else:  # an option's value may look like a price
         text, options = split_options(text)
         (text, floor, _), budget = read_prices(text), judged
-    thing, demands, chatter = read_clauses(text.replace("’", "'"))
+    thing, demands, chatter = read_clauses(_NAME_OF_A_FEATURE.sub(r"\1-", text.replace("’", "'")))
     wishes = [*_thing(thing), *(wish for clause in demands for wish in _demands(clause))]
     wishes += [Wish(Sort.OPTION, (value,), group, is_labelled=True) for group, value in options]
     is_generated = bool(re.match(r"Find me (?!an? |some |the )", instruction))
