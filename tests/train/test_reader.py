@@ -39,8 +39,10 @@ def test_bags_and_their_gradient_equal_the_plain_sum():
 
     ours = loss(lambda table: read_bags(table, list(map(jnp.asarray, parts)), salt))
     jax.tree.map(lambda a, b: np.testing.assert_allclose(a, b, rtol=1e-3, atol=1e-2), ours, loss(plain))
-    kept = read_bags(jnp.ones((50, 1)), [jnp.asarray(parts[0])], salt, 0.3)[0].sum() * 0.7
-    assert kept / read_bags(jnp.ones((50, 1)), [jnp.asarray(parts[0])], salt)[0].sum() == pytest.approx(0.7, abs=0.04)
+    # Column 0 counts the grams that stay, and column 1 also those that turn into others.
+    counter = jnp.stack([jnp.arange(10_000) < 50, jnp.ones(10_000)], axis=1)
+    kept, every = (read_bags(counter, [jnp.asarray(parts[0])], salt, share)[0].sum(axis=(0, 1)) for share in (0.3, 0))
+    assert (0.7 * kept / every).tolist() == pytest.approx([0.7, 0.85], abs=0.04)
 
 
 def test_a_page_scores_the_same_alone_and_in_a_sorted_batch():
