@@ -132,3 +132,8 @@ def test_a_picture_follows_the_state():
     episode = gwob_jax.record_episode(*made("Sites-v0", designs=SIGNUP))
     frames = episode.frames()
     assert len({frame.tobytes() for frame in frames}) == len(frames) > len(episode.actions)
+
+
+def test_keys_and_types_may_have_any_case_and_null_is_absent():
+    typed = {"Content": [{" Type": "BUTTON ", "Label": "Go", "Does": "Submit", "id": None}]}
+    assert gwob_jax.Site(**typed) == gwob_jax.Site(content=[part("button", "Go", does="submit")])

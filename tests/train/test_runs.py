@@ -283,9 +283,9 @@ def test_other_schemes_make_no_local_folder(out, tmp_path, monkeypatch):
 
 def test_defaults_scale_with_the_size_of_an_update(tmp_path):
     usual, large = make_settings({}), make_settings({"num_envs": 262_144})
-    assert (usual.steps, usual.checkpoint_every, usual.eval_every) == (3_000_000, 1_000_000, 500_000)
+    assert (usual.steps, usual.checkpoint_every, usual.eval_every) == (1_000_000, 1_000_000, 500_000)
     assert [n // large.steps_per_update for n in (large.steps, large.checkpoint_every, large.eval_every)] == [
-        122,
+        40,
         20,
         10,
     ]

@@ -7,6 +7,7 @@ import pydantic
 
 from gwob_jax import limits
 from gwob_jax.errors import InputError, brief, unknown
+from gwob_jax.files.values import as_name, fields_of
 
 FORMAT, FORMAT_VERSION = "sites", 1
 
@@ -64,6 +65,14 @@ class _Model(pydantic.BaseModel):
             raise _explained(invalid.errors()[0], type(self)) from None
 
     __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]  # so that only the outermost model explains
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _in_any_spelling(cls, record: Any) -> Any:
+        if not isinstance(record, Mapping):
+            return record
+        fields = fields_of(record)
+        return fields | {key: as_name(str(fields[key])) for key in ("type", "does") if key in fields}
 
     def to_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_defaults=True)
