@@ -25,12 +25,12 @@ _READING |= {"value_weight": 0.1, "max_grad_norm": 1.0, "checkpoint_every": 100_
 _WORDED = {"network": "shopper", "imitation": "dagger", "num_envs": 64, "gamma": SHOP_GAMMA, "gae_lambda": 0.93}
 _WORDED |= {"learning_rate": 4e-3, "entropy_weight": 0.01, "row_entropy_weight": 0.01, "max_grad_norm": 1.0}
 _FOR_HARD = {"network": "matching", "steps": 3_000_000}
-_TRAINING_INSTANCES = 300
+_TRAINING_INSTANCES, _TRAINING_SITES = 300, "train:12000"
 BY_ENV: dict[str, dict[str, Any]] = {
     FORMS: {"steps": 1_000_000},
     SHOP: {"steps": 4_000_000, **_SHOPPING},
     CHECKOUT: {"steps": 8_000_000, **_SHOPPING},
-    SITES: {"steps": 600_000, **_READING},
+    SITES: {"steps": 900_000, **_READING},
     MINIWOB: {"steps": 600_000, "word_dropout": 0.03, **_READING},
     SHOP_V1: {"steps": 1_500_000, **_WORDED},
     CHECKOUT_V1: {"steps": 2_000_000, **_WORDED},
@@ -154,9 +154,10 @@ class Settings(pydantic.BaseModel, frozen=True):
 
     def env_options(self) -> dict[str, Any]:
         """For `make`: the env that the run trains on."""
-        shaping = {} if self.env == FORMS else {"shaping_gamma": self.gamma}
-        shaping |= {"instances": self.instances or _TRAINING_INSTANCES} if self.env == MINIWOB else {}
-        return self.given_env_options() | shaping | ({"split": "train"} if self.env in _SHOPS else {})
+        more: dict[str, Any] = {} if self.env == FORMS else {"shaping_gamma": self.gamma}
+        more |= {"instances": self.instances or _TRAINING_INSTANCES} if self.env == MINIWOB else {}
+        more |= {"designs": _TRAINING_SITES} if self.env == SITES and not (self.designs or self.difficulty) else {}
+        return self.given_env_options() | more | ({"split": "train"} if self.env in _SHOPS else {})
 
     def to_json(self) -> dict[str, Any]:
         return self.model_dump()
