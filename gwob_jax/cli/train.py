@@ -123,8 +123,9 @@ def _run(options: argparse.Namespace, given: dict[str, Any]) -> int:
         except GwobError as error:  # a tiny catalogue may have no held-out goal
             print(f"No held-out score: {error}")
         else:
+            tasks = "episodes on your sites" if run.policy.settings.has_own_sites else "held-out episodes"
             for policy, seed in zip(run.policies, range(run.policy.settings.seed, 2**32), strict=False):
-                print(f"Seed {seed} wins {evaluate(policy, env, params).success_rate:.1%} of 1,000 held-out episodes.")
+                print(f"Seed {seed} wins {evaluate(policy, env, params).success_rate:.1%} of 1,000 {tasks}.")
         print(f"The run is in {run.folder}. Next: gwob eval {run.folder}")
     wait_for_peers("evaluated")
     return 0

@@ -141,6 +141,12 @@ class Settings(pydantic.BaseModel, frozen=True):
     def updates(self) -> int:
         return -(-self.steps // self.steps_per_update)
 
+    @property
+    def has_own_sites(self) -> bool:
+        listed = self.designs if isinstance(self.designs, list) else [self.designs] * bool(self.designs)
+        names = self.designs.split(",") if isinstance(self.designs, str) else listed
+        return self.env == SITES and any(not isinstance(name, str) or os.path.exists(name) for name in names)
+
     def phase_at(self, step: int) -> tuple[bool, float]:
         """Whether the update that starts there imitates, and how far through that phase it is, from 0 to 1."""
         wanted = 0 if self.imitation == "none" else self.imitation_steps or self.steps
@@ -252,6 +258,8 @@ def new_settings(given: Mapping[str, Any], accelerators: int = 0) -> Settings:
     later: dict[str, Any] = dict(_FOR_HARD) if values.get("designs") == "hard" else {}
     # If an unfinished order forfeits all its shaping, a policy learns never to submit, and so never sees a success.
     later |= {"terminal_potential": 0.5} if values.get("env") == CHECKOUT and "env" not in values.get("own", {}) else {}
+    # The page decides what dropout hides, so on a few pages a network would learn its pattern in place of the words.
+    later |= {"word_dropout": 0.0} if Settings(**values).has_own_sites else {}
     later |= _for_accelerators(later | values, accelerators) if accelerators else {}
     return make_settings(later | dict(given))
 
