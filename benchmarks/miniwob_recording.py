@@ -12,7 +12,7 @@ from gwob_jax.compat.miniwob.real import RealTask
 from gwob_jax.render.canvas import BAD, GOOD, MARK, PAPER, Canvas, side_by_side
 from gwob_jax.train.miniwob import play_real
 
-TASKS, SEED = ("login-user", "click-checkboxes", "email-inbox-forward", "book-flight"), 1000
+TASKS, SEED = ("login-user", "click-checkboxes-large", "email-inbox-forward", "book-flight"), 1000
 _TITLE, _FOOT = 22, 22
 
 

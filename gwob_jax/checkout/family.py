@@ -8,6 +8,7 @@ import jax.numpy as jnp
 from flax import struct
 from jax import Array
 
+from gwob_jax.core import cpu
 from gwob_jax.core.arrays import row_of
 from gwob_jax.core.family import Events
 from gwob_jax.core.rows import Rows
@@ -44,7 +45,7 @@ class CheckoutScene(struct.PyTreeNode):
 
 def _joined(product_rows: Array, rows: Array) -> Array:
     """[R]: `rows`, with the first G replaced."""
-    return jnp.concatenate([product_rows, rows[len(product_rows) :]])
+    return cpu.joined(product_rows, rows[len(product_rows) :])
 
 
 @dataclass(frozen=True)

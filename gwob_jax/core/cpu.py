@@ -79,6 +79,16 @@ def equal_rows(terms: Table, values: Table) -> Array:
     return jnp.where(values > 0, only_on_a_cpu(row_by_row, at_once, terms, values), jnp.uint32(0))
 
 
+def joined(first: Array, second: Array) -> Array:
+    """Two [n] arrays as one. A GPU gives a concatenation a kernel of its own, and fuses a pad."""
+
+    def by_pads(first: Array, second: Array) -> Array:
+        is_first = jnp.arange(len(first) + len(second), dtype=jnp.int32) < len(first)
+        return jnp.where(is_first, jnp.pad(first, (0, len(second))), jnp.pad(second, (len(first), 0)))
+
+    return only_on_a_cpu(lambda *parts: jnp.concatenate(parts), by_pads, first, second)
+
+
 def _counting(size: int) -> np.ndarray:
     """1 to `size`, in the narrowest type. A count from 0 would turn into an iota, which is compared in 64 bits."""
     return np.arange(1, size + 1, dtype=np.min_scalar_type(size))

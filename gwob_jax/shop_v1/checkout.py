@@ -8,6 +8,7 @@ import jax.numpy as jnp
 from flax import struct
 from jax import Array
 
+from gwob_jax.core import cpu
 from gwob_jax.core.arrays import select
 from gwob_jax.core.family import Events
 from gwob_jax.core.rows import RowKind, Rows
@@ -53,7 +54,7 @@ class ReadingCheckout(ReadingShop):
     def verdicts(self, scene: OrderScene, params: Params) -> Rows:  # type: ignore[override]
         fields = self.sites.verdicts(scene.form, params)
         fields = fields._replace(credited=fields.credited & scene.in_form)
-        return jax.tree.map(lambda *parts: jnp.concatenate(parts), super().verdicts(scene.shop, params), fields)
+        return jax.tree.map(cpu.joined, super().verdicts(scene.shop, params), fields)
 
     def observe(self, scene: OrderScene, params: Params) -> Observation:  # type: ignore[override]
         return select(scene.in_form, self.sites.observe(scene.form, params), super().observe(scene.shop, params))

@@ -16,7 +16,7 @@ def make(env_id: str | Family, **options: Any) -> tuple[Env, Params]:
     docs/environments.md leads to each env's options.
 
     Example:
-        env, params = gwob_jax.make("Forms-v0", designs="login:1")
+        forms, forms_params = gwob_jax.make("Forms-v0", difficulty=2)
     """
     plain = make_env(env_id, **options)
     with jax.ensure_compile_time_eval():  # gymnax makes arrays as it is imported, and the caller may be tracing
