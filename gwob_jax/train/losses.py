@@ -55,6 +55,7 @@ def ppo_loss(settings: Settings, batch: Batch, decision: Decision, progress: Arr
         "approx_kl": (ratio - 1 - log_ratio).mean(),
     }
     bonus = settings.entropy_weight * losses["entropy"] + settings.row_entropy_weight * decision.row_entropy.mean()
+    bonus *= settings.boldness
     return losses["policy_loss"] + settings.value_weight * losses["value_loss"] - (1 - progress) * bonus, losses
 
 

@@ -24,7 +24,6 @@ from gwob_jax.train.rollout import Actors, collect, reset_all
 from gwob_jax.train.settings import Settings
 
 _KEY_KIND = "threefry2x32"
-_AFTER_IMITATING = 0.1  # of the learning rate, so that PPO refines what was learned and does not undo it
 
 
 class TrainState(struct.PyTreeNode):
@@ -109,7 +108,7 @@ class PPO:
         scaled = (advantage - metrics["advantage"]) / spread
         batch = Batch(observation, decision.action, decision.log_probability, scaled, advantage + decision.value, done)
         loss = functools.partial(self._loss, imitation_loss if imitates else ppo_loss, params, progress)
-        rate = settings.learning_rate * (1 if imitates or settings.imitation == "none" else _AFTER_IMITATING)
+        rate = settings.learning_rate * (1 if imitates else settings.boldness)
         state, losses = self._learn(state, batch, shuffle_keys, loss, -rate * (1 - progress))
         return state.replace(actors=actors.replace(keys=jax.random.key_data(keys))), metrics | losses
 

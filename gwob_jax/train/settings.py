@@ -142,6 +142,11 @@ class Settings(pydantic.BaseModel, frozen=True):
         return -(-self.steps // self.steps_per_update)
 
     @property
+    def boldness(self) -> float:
+        """Scales PPO's learning rate and entropy bonuses. After imitation it should refine, and not undo."""
+        return 1.0 if self.imitation == "none" else 0.1
+
+    @property
     def has_own_sites(self) -> bool:
         listed = self.designs if isinstance(self.designs, list) else [self.designs] * bool(self.designs)
         names = self.designs.split(",") if isinstance(self.designs, str) else listed
@@ -257,7 +262,8 @@ def new_settings(given: Mapping[str, Any], accelerators: int = 0) -> Settings:
     values = clean_settings(given)
     later: dict[str, Any] = dict(_FOR_HARD) if values.get("designs") == "hard" else {}
     # If an unfinished order forfeits all its shaping, a policy learns never to submit, and so never sees a success.
-    later |= {"terminal_potential": 0.5} if values.get("env") == CHECKOUT and "env" not in values.get("own", {}) else {}
+    is_v0_shop = values.get("env") in (SHOP, CHECKOUT) and "env" not in values.get("own", {})
+    later |= {"terminal_potential": 0.5} if is_v0_shop else {}
     # The page decides what dropout hides, so on a few pages a network would learn its pattern in place of the words.
     later |= {"word_dropout": 0.0} if Settings(**values).has_own_sites else {}
     later |= _for_accelerators(later | values, accelerators) if accelerators else {}

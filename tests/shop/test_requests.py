@@ -245,3 +245,8 @@ def test_reacts_own_pages():
     assert (pages[1], pages[2], pages[4]) == ("OK.", "Invalid action!", "You have clicked teal.")
     assert "\ncolor [pink][teal]\nCork" in pages[3] and "[pink][[teal]]" in pages[6]
     assert pages[7] == "Your score (min 0.0, max 1.0): 1.0"
+
+
+def test_a_labelled_option_makes_another_mention_of_its_group_a_feature():
+    wishes = read_request("a shirt with contrast color with color: navy").wishes
+    assert [(wish.group, wish.text) for wish in wishes[1:]] == [("", "contrast color"), ("color", "navy")]

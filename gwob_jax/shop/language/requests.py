@@ -285,6 +285,10 @@ def _thing(text: str) -> Iterator[Wish]:
     yield from _demands(",".join(parts[head + 1 :]) + " " + text[end:])
 
 
+def _as_a_feature(wish: Wish) -> Wish:
+    return Wish(Sort.PHRASE, tuple(f"{choice} {wish.group}" for choice in wish.choices))
+
+
 @functools.lru_cache(maxsize=1 << 12)
 def read_request(instruction: str) -> Request:
     text, judged = split_webshops_budget(instruction)
@@ -296,6 +300,9 @@ def read_request(instruction: str) -> Request:
         (text, floor, _), budget = read_prices(text), judged
     thing, demands, chatter = read_clauses(_NAME_OF_A_FEATURE.sub(r"\1-", text.replace("’", "'")))
     wishes = [*_thing(thing), *(wish for clause in demands for wish in _demands(clause))]
+    # Beside 'color: navy', a 'contrast color' or a 'solid color' is a feature.
+    labelled = {phrase_of(group) for group, _ in options}
+    wishes = [_as_a_feature(wish) if wish.group and phrase_of(wish.group) in labelled else wish for wish in wishes]
     wishes += [Wish(Sort.OPTION, (value,), group, is_labelled=True) for group, value in options]
     is_generated = bool(re.match(r"Find me (?!an? |some |the )", instruction))
     return Request(tuple(dict.fromkeys(wishes)), floor, budget, " ".join(chatter), is_generated)
