@@ -14,7 +14,7 @@ from gwob_jax.shop.design import Screen
 from gwob_jax.shop.language.requests import Request, Sort, Wish, read_request
 
 _MOST_REPEATS, _OPTION_REPEATS = 8, 3
-_LATENESS_COST = 0.06  # of each product that was opened before, against the share of requirements that are stated
+_LATENESS_COST = 0.1  # of each product that was opened before, against the share of requirements that are stated
 _RANK_COST = 0.3  # of each place further down the results, against the share of requirements in the title
 
 
