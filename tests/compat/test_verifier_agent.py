@@ -6,6 +6,7 @@ from helpers import WALLET_INSTRUCTION
 from gwob_jax import InputError, VerifierAgent, load_catalog
 from gwob_jax.compat.webshop.agent.demos import demonstrations
 from gwob_jax.shop.catalog.phrases import contains, phrase_of, words_of
+from gwob_jax.shop.language.listings import plain_values
 
 WALLET = f"""{WALLET_INSTRUCTION}
 [Back to Search] [< Prev]
@@ -64,11 +65,13 @@ def check_thoughts(record, catalog):
             )
         if option := re.search(r"requirement '(?:([^:']+): )?(.*)' is (offered|not among)", thought):
             values = product.options.get(option[1]) or [value for _, value in product.buttons()]
+            values = [*values, *plain_values(values)]  # 'a1-wine' offers wine
             assert (phrase_of(option[2]) in map(phrase_of, values)) == (option[3] == "offered"), thought
         if claim := re.search(r"(states|not state) ('.*')\.", thought.partition("No page")[0]):
             for phrase in claim[2][1:-1].split("', '"):
-                said, denied = phrase_of(phrase), phrase_of(f"not {phrase}")
-                is_stated = any(contains(words, said) and not contains(words, denied) for words in map(words_of, read))
+                denials = [phrase_of(f"{denial} {phrase}") for denial in ("not", "not contain")]
+                claims = [w for w in map(words_of, read) if not any(contains(w, denial) for denial in denials)]
+                is_stated = any(contains(words, phrase_of(phrase)) for words in claims)
                 assert is_stated == (claim[1] == "states"), thought
         if action in ("click[Description]", "click[Features]"):
             read += [product.description] if "Description" in action else product.features
