@@ -39,7 +39,8 @@ def test_notebooks(path, tmp_path, monkeypatch):
     notebook = nbformat.read(path, as_version=4)
     nbclient.NotebookClient(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
     shown = {kind for cell in notebook.cells for output in cell.get("outputs", []) for kind in output.get("data", {})}
-    assert {"image/png", "text/html"} & shown
+    shows_only_episodes = path.name.startswith(("04", "05", "06"))
+    assert ({"text/html"} if shows_only_episodes else {"image/png", "text/html"}) <= shown
     assert nbformat.read(path, as_version=4).cells[-1].outputs, "it is stored without its outputs"
     assert "pip install" in notebook.cells[1].source and path.stat().st_size < 400_000
 
