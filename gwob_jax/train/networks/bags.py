@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -72,12 +73,13 @@ def read_bags(table: Array, parts: Sequence[Array], salt: Array, dropout: float 
     counts = jnp.concatenate([(part > 0).sum(axis=-1, dtype=jnp.int32).ravel() for part in parts])
     firsts = itertools.accumulate((part.size for part in parts), initial=0)
     starts = [
-        np.arange(first, first + p.size, p.shape[-1], dtype=np.int32) for p, first in zip(parts, firsts, strict=False)
+        first + part.shape[-1] * jnp.arange(math.prod(part.shape[:2]), dtype=jnp.int32)
+        for part, first in zip(parts, firsts, strict=False)
     ]
     places = [jnp.arange(part.shape[1], dtype=jnp.uint32)[None] + (i << 12) << 16 for i, part in enumerate(parts)]
     salts = jnp.concatenate([(salt[:, None] ^ place).ravel() for place in places])
     ends, grams = running_sum(counts), jnp.concatenate([part.ravel().astype(jnp.int32) for part in parts])
-    sums = _sums(dropout, len(table), table, _Bags(grams, counts - ends + np.concatenate(starts), ends, salts))
+    sums = _sums(dropout, len(table), table, _Bags(grams, counts - ends + jnp.concatenate(starts), ends, salts))
     sums *= jax.lax.rsqrt(1.0 + counts)[:, None] / (1 - dropout)
     pieces = jnp.split(sums, np.cumsum([len(each) for each in starts[:-1]]))
     return [piece.reshape(*part.shape[:2], -1) for piece, part in zip(pieces, parts, strict=True)]
