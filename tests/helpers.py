@@ -125,3 +125,8 @@ def replies(env, *actions):
         step = env.step(action)
         assert step[3]["error"] is None, step[3]["error"]
     return step
+
+
+def take_the_other_branches(monkeypatch):
+    """Whatever is traced from now on is what a GPU or a TPU would get."""
+    monkeypatch.setattr("gwob_jax.core.cpu.only_on_a_cpu", lambda trick, plain, *arguments: plain(*arguments))

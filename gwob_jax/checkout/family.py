@@ -91,7 +91,8 @@ class Checkout(PageFamily):
         return after.replace(form=self.forms.undo_if(was_over, before.form, after.form))
 
     def verdicts(self, scene: CheckoutScene, params: Params) -> Rows:
-        return jax.tree.map(_joined, self.shop.verdicts(scene.shop, params), self.forms.verdicts(scene.form, params))
+        order = cpu.stored(self.shop.verdicts(scene.shop, params))
+        return jax.tree.map(_joined, order, self.forms.verdicts(scene.form, params))
 
     def view(self, scene: CheckoutScene, params: Params) -> Observation:
         config, page = self.config, self.page(scene, params)

@@ -11,45 +11,45 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
+from jax.experimental.xla_metadata import set_xla_metadata
 from jax.typing import ArrayLike
 from numpy.typing import DTypeLike
 
-from gwob_jax.core.arrays import Table, take, union
+from gwob_jax.core.arrays import Table, bits_at, running_sum, take, union, words_of_bits
+
+_LONGEST_BY_PRODUCT = 128
 
 
 def only_on_a_cpu(trick: Callable[..., Any], plain: Callable[..., Any], *arguments: Any) -> Any:
     return jax.lax.platform_dependent(*arguments, cpu=trick, default=plain)
 
 
-def computed_once(*scalars: Array) -> tuple[Array, ...]:
-    """The same integers or bools, behind a reduction.
+def stored(values: Any) -> Any:
+    """The same array or tree of arrays, worked out once, in loops of its own.
 
-    The backend copies a scalar's whole derivation into every loop that uses it, and drops optimization
-    barriers before it does. It never copies a reduction.
+    The backend copies a value's whole derivation into every loop that uses it, and drops optimization barriers
+    before it does. It fuses nothing through a call that it may not inline.
     """
-    return only_on_a_cpu(lambda *scalars: tuple(map(_reduced, scalars)), lambda *scalars: scalars, *scalars)
 
+    def through_a_call(array: Array) -> Array:
+        with set_xla_metadata(inlineable="false"):
+            return jax.jit(jax.lax.optimization_barrier)(array)
 
-def _reduced(scalar: Array) -> Array:
-    return jnp.where(jnp.arange(2) == 0, scalar.astype(jnp.int32), 0).sum(dtype=jnp.int32).astype(scalar.dtype)
+    # A call for each array, so that one that nothing reads is still dropped.
+    return only_on_a_cpu(lambda tree: jax.tree.map(through_a_call, tree), lambda tree: tree, values)
 
 
 def computed_together(*scalars: tuple[Array, int]) -> list[Array]:
-    """`computed_once` in one pass, for (value from 0 up, its bits) that together take at most 32 bits."""
+    """`stored` in one loop, for (value from 0 up, its bits) that together take at most 32 bits."""
     values, widths = zip(*scalars, strict=True)
     *starts, _ = itertools.accumulate(widths, initial=0)
 
     def through_one_word(*values: Array) -> list[Array]:
         parts = list(zip(values, starts, widths, strict=True))
-        word = _reduced(functools.reduce(operator.add, (x.astype(jnp.uint32) << start for x, start, _ in parts)))
+        word = stored(functools.reduce(operator.add, (x.astype(jnp.uint32) << start for x, start, _ in parts)))
         return [(word >> start & (1 << bits) - 1).astype(x.dtype) for x, start, bits in parts]
 
     return only_on_a_cpu(through_one_word, lambda *values: list(values), *values)
-
-
-def stored(values: Array) -> Array:
-    """`computed_once` for an [n] array of integers or bools that several loops read."""
-    return only_on_a_cpu(lambda x: jax.lax.reduce_or(jnp.pad(x[None], ((0, 1), (0, 0))), (0,)), lambda x: x, values)
 
 
 def take_fused(row: Array, index: Array) -> Array:
@@ -59,6 +59,21 @@ def take_fused(row: Array, index: Array) -> Array:
     it fuse the gather into the loop that uses the result.
     """
     return only_on_a_cpu(lambda row, index: take(row, jnp.pad(index, (0, 1)))[:-1], take, row, index)
+
+
+def take_bits(mask: Array, index: Array) -> Array:
+    """`take` from an env's own [n] bools. A CPU does best with shifts, but a GPU needs a kernel to pack them."""
+    return only_on_a_cpu(lambda mask, index: bits_at(words_of_bits(mask), index), take, mask, index)
+
+
+def window(table: Table, start: Array, size: int) -> Array:
+    """table[start : start + size], which must lie inside the [n] table. A CPU copies a slice as a whole."""
+    return only_on_a_cpu(
+        lambda table, start: jax.lax.dynamic_slice_in_dim(table, start, size, allow_negative_indices=False),
+        lambda table, start: take(table, start + jnp.arange(size, dtype=jnp.int32)),
+        table,
+        start,
+    )
 
 
 def equal_rows(terms: Table, values: Table) -> Array:
@@ -77,6 +92,13 @@ def equal_rows(terms: Table, values: Table) -> Array:
         return union(values[..., None] == jnp.broadcast_to(terms, shape), bits)
 
     return jnp.where(values > 0, only_on_a_cpu(row_by_row, at_once, terms, values), jnp.uint32(0))
+
+
+def running_total(values: Array) -> Array:
+    """`running_sum` of [B, n] floats. Over a short axis a CPU is faster with a product by a triangle of ones."""
+    if (size := values.shape[-1]) > _LONGEST_BY_PRODUCT:
+        return running_sum(values)
+    return only_on_a_cpu(lambda x: x @ np.triu(np.ones((size, size), x.dtype)), running_sum, values)
 
 
 def joined(first: Array, second: Array) -> Array:
@@ -108,18 +130,6 @@ def leading(count: ArrayLike, size: int) -> Array:
     return only_on_a_cpu(
         lambda n: n.astype(places.dtype) >= places, lambda n: n > jnp.arange(size, dtype=jnp.int32), count
     )
-
-
-def spread(values: Array, index: np.ndarray) -> Array:
-    """values[index] for a few values. With a gather, the backend would work out `values` again for each entry."""
-
-    def by_selects(values: Array) -> Array:
-        result = jnp.zeros(len(index), values.dtype)
-        for i in np.unique(index):
-            result = jnp.where(index == i, values[i], result)
-        return result
-
-    return only_on_a_cpu(by_selects, lambda values: take(values, index), values)
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> Any:

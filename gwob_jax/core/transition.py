@@ -52,7 +52,7 @@ def replaying(state: Any, params: Any) -> Any:
 
 
 def begin_again_if(family: Family, done: Array, key: Array, state: State, params: Params) -> State:
-    (done,) = cpu.computed_once(done)
+    done = cpu.stored(done)
     fresh = _first_state(family, family.restart(key, done, replaying(state, params)), params)
     return prepared(family, select(done, fresh, state), params)
 

@@ -113,7 +113,7 @@ def act_on_form(
     shows_new = (new != old) & ((target.shows != Shows.FIXED) | (effect == Effect.FOCUS_TOGGLE))
     changed = touch.shows | shows_new | (signals != form.signals) | advances
 
-    new_cell, signals = cpu.computed_once(new_cell, signals)
+    new_cell, signals = cpu.stored((new_cell, signals))
     own_marks, clicked, advances, changed, submits, leaves = cpu.computed_together(
         (touch.own_marks, 8), (touch.clicked, 16), *((event, 1) for event in (advances, changed, submits, leaves))
     )

@@ -5,7 +5,7 @@ import numpy as np
 from jax import Array
 
 from gwob_jax.core import cpu
-from gwob_jax.core.arrays import bits_at, flag, is_set, words_of_bits
+from gwob_jax.core.arrays import flag, is_set
 from gwob_jax.core.rows import RowKind
 from gwob_jax.dom.config import Config
 from gwob_jax.dom.nodes import Shows
@@ -22,7 +22,7 @@ def view_form(config: Config, form: FormScene, page: Page, tables: FormTables) -
     if config.quirks:
         checked &= (shows == Shows.CHECKED) | (flags & Flag.TAMPERED > 0)
     else:
-        flags |= flag((shows != Shows.FIXED) & bits_at(words_of_bits(is_visited(form.cells)), page.cell), Flag.VISITED)
+        flags |= flag((shows != Shows.FIXED) & cpu.take_bits(is_visited(form.cells), page.cell), Flag.VISITED)
     is_new = is_set(form.fresh_signals, page.gate) & (np.arange(config.elements) >= config.persistent_elements)
     content = jnp.where(shows >= Shows.CHECKED, jnp.where(checked, TRUE, FALSE), text_in(cell, option))
     site = current_site(config, form, tables)

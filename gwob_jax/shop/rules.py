@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import jax.numpy as jnp
 from jax import Array
 
+from gwob_jax.core import cpu
 from gwob_jax.core.arrays import Table, row_of, take
 from gwob_jax.core.chance import chosen_or_picked
 from gwob_jax.core.family import Events
@@ -13,7 +14,7 @@ from gwob_jax.dom.nodes import Effect
 from gwob_jax.dom.pages import Aim
 from gwob_jax.dom.tables import ABSENT
 from gwob_jax.shop.design import Screen
-from gwob_jax.shop.places import places_of
+from gwob_jax.shop.places import ShopPlaces, places_of
 from gwob_jax.shop.tables import ShopScene, ShopTables, Task
 
 
@@ -45,10 +46,12 @@ def start_shop(config: Config, key: Array, catalog: ShopTables, task: Any) -> Sh
     )
 
 
-def result_at(shop: ShopScene, position: Array) -> Array:
-    """The product at a position in the results, or ABSENT."""
-    last = len(shop.results) - 1
-    return jnp.where(position <= last, take(shop.results, jnp.clip(position, 0, last)), ABSENT)
+def results_on_page(places: ShopPlaces, shop: ShopScene) -> Array:
+    """[cards] products, or ABSENT."""
+    pages = jnp.pad(shop.results, (0, -len(shop.results) % places.cards), constant_values=ABSENT)
+    pages = pages.reshape(-1, places.cards)
+    products = take(pages, jnp.minimum(shop.results_page, len(pages) - 1))
+    return cpu.stored(jnp.where(shop.results_page < len(pages), products, ABSENT))
 
 
 def act_on_shop(
@@ -69,7 +72,7 @@ def act_on_shop(
         found = jnp.asarray(search.found)
 
     card = (aim.element - places.first_card) // places.card_size
-    result = result_at(shop, shop.results_page * places.cards + card)
+    result = take(results_on_page(places, shop), jnp.clip(card, 0, places.cards - 1))
     opens = (effect == Effect.OPEN) & (result != ABSENT)
     product = jnp.where(opens, result, shop.product)
     is_unseen = opens & (shop.opened != product).all()
@@ -101,7 +104,7 @@ def act_on_shop(
 
     after = shop.replace(
         screen=screen,
-        results=jnp.where(searches, found, shop.results),
+        results=cpu.stored(jnp.where(searches, found, shop.results)),
         results_page=jnp.where(searches, 0, shop.results_page + turn),
         searched=searched,
         product=product,

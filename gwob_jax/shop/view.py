@@ -7,91 +7,109 @@ import numpy as np
 from jax import Array
 
 from gwob_jax.core import cpu
-from gwob_jax.core.arrays import bits_at, flag, is_set, take, union, words_of_bits
+from gwob_jax.core.arrays import flag, is_set, take, union
 from gwob_jax.core.cpu import equal_rows
 from gwob_jax.core.state import Observation
 from gwob_jax.dom.config import Config
 from gwob_jax.dom.tables import ABSENT, Flag, RowFlag
 from gwob_jax.shop.design import TABS, Screen
-from gwob_jax.shop.places import TITLE_ROWS, places_of
-from gwob_jax.shop.rules import result_at
+from gwob_jax.shop.places import TITLE_ROWS, ShopPlaces, places_of
+from gwob_jax.shop.rules import results_on_page
 from gwob_jax.shop.tables import Place, ShopScene, ShopTables
 from gwob_jax.shop.verifier import rows_stated, tabs_read
 
 _SCALARS = ("screen", "results_page", "product", "tab")
+Parts = dict[str, Array]  # of the observation, each [E]; one that a page lacks is 0
+
+
+def _placed(places: ShopPlaces, values: Array, start: int) -> Array:
+    """[E]: `values` from the element `start` on, and 0 elsewhere."""
+    flat = cpu.stored(cpu.stored(values).ravel()) if values.ndim > 1 else cpu.stored(values)
+    return jnp.pad(flat, (start, places.elements - start - values.size))
+
+
+def _span(places: ShopPlaces, start: int, count: int) -> np.ndarray:
+    return np.isin(np.arange(places.elements), range(start, start + count))
+
+
+def _results_page(places: ShopPlaces, shop: ShopScene, catalog: ShopTables) -> Parts:
+    results, listings = results_on_page(places, shop), catalog.listings
+    products, part = jnp.maximum(results, 0), np.arange(places.card_size)[None]
+    is_link, is_price = part == 0, part == places.card_rows
+    columns = np.where(is_price, TITLE_ROWS, part).astype(np.int32)
+    printed = take(listings.printed.ravel(), products[:, None] * listings.printed.shape[1] + columns)
+    in_title = union(True, equal_rows(shop.task.wanted.term, take(listings.title_terms, products)))
+    was_opened = (results[:, None] == shop.opened[None, :]).any(axis=1)
+    cards = {
+        "content": jnp.where(results[:, None] == ABSENT, ABSENT, printed),
+        "price": jnp.where(is_link | is_price, take(catalog.offers.cents, products)[:, None], 0),
+        "overlap": jnp.where(is_price, jnp.uint32(0), in_title[:, None]),
+        "flags": flag(is_link & was_opened[:, None], Flag.VISITED),
+    }
+    parts = {name: _placed(places, values, places.first_card) for name, values in cards.items()}
+    has_no_way_back = _span(places, places.back, 1) & (shop.results_page == 0)
+    return parts | {"content": jnp.where(has_no_way_back, ABSENT, parts["content"])}
+
+
+def _product_page(
+    places: ShopPlaces, shop: ShopScene, catalog: ShopTables, in_title: Array, on_buttons: Array
+) -> Parts:
+    listings, options = catalog.listings, min(len(shop.selected), places.options)
+
+    def buttons(values: Array) -> Array:
+        return _placed(places, values[:options], places.first_option)
+
+    printed = _placed(places, take(listings.printed, shop.product)[: TITLE_ROWS + 1 + options], places.title)
+    tab_bits = sum(_span(places, places.first_tab + tab, 1).astype(np.uint8) << tab for tab in range(len(TABS)))
+    was_read = tabs_read(shop).astype(jnp.uint8) & tab_bits > 0
+    return {
+        "content": jnp.where(_span(places, places.first_option + options, places.options - options), ABSENT, printed),
+        "price": jnp.where(_span(places, places.price, 1), take(catalog.offers.cents, shop.product), 0),
+        "overlap": jnp.where(_span(places, places.title, TITLE_ROWS), in_title, buttons(on_buttons)),
+        "flags": flag(was_read, Flag.VISITED) | flag(buttons(shop.selected), Flag.RESTYLED),
+        "heading": buttons(take(listings.option_heading, shop.product)),
+    }
+
+
+def _tab_page(places: ShopPlaces, shop: ShopScene, catalog: ShopTables, in_text: Array) -> Parts:
+    """The overlap is that of the whole text, even where that is longer than the page."""
+    listings, tab = catalog.listings, shop.product * len(TABS) + shop.tab
+    start, length = take(listings.tab_start.ravel(), tab), take(listings.tab_rows.ravel(), tab)
+    lines = cpu.window(listings.lines, start, places.text_rows)
+    lines = jnp.where(jnp.arange(places.text_rows, dtype=jnp.int32) < length, lines, ABSENT)
+    is_text = _span(places, places.text, places.text_rows)
+    return {"content": _placed(places, lines, places.text), "overlap": jnp.where(is_text, in_text, jnp.uint32(0))}
 
 
 def view_shop(config: Config, shop: ShopScene, catalog: ShopTables) -> dict[str, Array]:
     """The shop's parts of the compact observation, with [G] rows. A `content` of ABSENT hides the element."""
-    places, listings, terms = places_of(config), catalog.listings, shop.task.wanted.term
-    shop = shop.replace(
-        **dict(zip(_SCALARS, cpu.computed_once(*(getattr(shop, name) for name in _SCALARS)), strict=True))
-    )
-    on_results, on_product, on_tab = (shop.screen == screen for screen in (Screen.RESULTS, Screen.PRODUCT, Screen.TAB))
-
-    # Which part of which page each element is, is known while tracing.
-    index = np.arange(config.elements, dtype=np.int32)
-
-    def span(start: int, count: int) -> np.ndarray:
-        return (index >= start) & (index < start + count)
-
-    card, part = np.divmod(index - places.first_card, places.card_size)
-    in_card, card = (card >= 0) & (card < places.cards), np.clip(card, 0, places.cards - 1)
-    is_link, is_card_price = in_card & (part == 0), in_card & (part == places.card_rows)
-    options = min(len(shop.selected), places.options)
-    is_option, option = span(places.first_option, options), np.clip(index - places.first_option, 0, options - 1)
-    is_title, is_text = span(places.title, TITLE_ROWS), span(places.text, places.text_rows)
-    is_printed = span(places.title, TITLE_ROWS + 1 + options)
-    is_spare = span(places.first_option, places.options) & ~is_option
-
-    results = result_at(shop, shop.results_page * places.cards + jnp.arange(places.cards, dtype=jnp.int32))
-    product = cpu.stored(jnp.where(on_results, cpu.spread(results, card), shop.product))  # [E]: whose each element is
-    button = shop.product * len(shop.selected) + option
-    is_listed, product = product != ABSENT, jnp.maximum(product, 0)
-    width = listings.printed.shape[1]
-    in_results = np.where(is_card_price, TITLE_ROWS, np.minimum(part, TITLE_ROWS))
-    column = jnp.where(on_results, in_results, np.clip(index - places.title, 0, width - 1)).astype(jnp.int32)
-    printed = take(listings.printed.ravel(), product * width + column)
-    start, length = (
-        take(table.ravel(), shop.product * len(TABS) + shop.tab) for table in (listings.tab_start, listings.tab_rows)
-    )
-    line = np.maximum(index - places.text, 0)
-    lines = jnp.where(line < length, take(listings.lines, start + line), ABSENT)
-
-    is_hidden = (on_product & is_spare) | (on_results & (index == places.back) & (shop.results_page == 0))
-    content = jnp.where(
-        (on_results & in_card) | (on_product & is_printed), printed, jnp.where(on_tab & is_text, lines, 0)
-    )
-    content = jnp.where(is_hidden | (in_card & ~is_listed), ABSENT, content)
-    has_price = (on_results & (is_link | is_card_price)) | (on_product & (index == places.price))
-    price = jnp.where(has_price, take(catalog.offers.cents, product), 0)
-    heading = jnp.where(on_product & is_option, take(listings.option_heading.ravel(), button), 0)
-
-    # A tab's overlap is that of its whole text, even where that is longer than the page.
+    places, terms = places_of(config), shop.task.wanted.term
+    shop = shop.replace(**cpu.stored({name: getattr(shop, name) for name in _SCALARS}))
     facts = take(catalog.offers.facts, shop.product)
-    read = tabs_read(shop)
-    in_text = rows_stated(terms, facts, jnp.where(on_tab, 1 << shop.tab, int(Place.TITLE)))
-    on_button = equal_rows(terms, take(catalog.offers.option_term.ravel(), button))
-    in_titles = union(True, equal_rows(terms, take(listings.title_terms, jnp.maximum(results, 0))))
-    overlap = jnp.where((on_tab & is_text) | (on_product & is_title), in_text, jnp.uint32(0))
-    overlap = jnp.where(on_product & is_option, on_button, overlap)
-    overlap = jnp.where(on_results & in_card & ~is_card_price, cpu.spread(in_titles, card), overlap)
+    in_text = rows_stated(terms, facts, jnp.where(shop.screen == Screen.TAB, 1 << shop.tab, int(Place.TITLE)))
+    on_buttons = equal_rows(terms, take(catalog.offers.option_term, shop.product))
+    pages = {
+        Screen.RESULTS: _results_page(places, shop, catalog),
+        Screen.PRODUCT: _product_page(places, shop, catalog, in_text, on_buttons),
+        Screen.TAB: _tab_page(places, shop, catalog, in_text),
+    }
+    elements: Parts = {}
+    for screen, parts in pages.items():
+        for name, part in parts.items():
+            elements[name] = jnp.where(shop.screen == screen, part, elements.get(name, 0))
 
-    opened = (results[:, None] == shop.opened[None, :]).any(axis=1)
-    tab = np.clip(index - places.first_tab, 0, len(TABS))
-    was_read = span(places.first_tab, len(TABS)) & (read >> tab & 1 > 0)
-    flags = flag((on_results & is_link & bits_at(words_of_bits(opened), card)) | (on_product & was_read), Flag.VISITED)
-    flags |= flag(on_product & is_option & bits_at(words_of_bits(shop.selected), option), Flag.RESTYLED)
-
-    on_buttons = union(True, equal_rows(terms, take(catalog.offers.option_term, shop.product)))
-    seen = rows_stated(terms, facts, int(Place.TITLE) | read) | on_buttons
+    seen = rows_stated(terms, facts, int(Place.TITLE) | tabs_read(shop)) | union(True, on_buttons)
     row = jnp.arange(len(terms))
     row_flags = flag(is_set(seen, row) & (shop.screen >= Screen.PRODUCT), RowFlag.SEEN)
     row_flags |= flag(is_set(shop.searched, row), RowFlag.SEARCHED)
-    elements = {"content": content, "heading": heading.astype(jnp.uint16), "flags": flags, "price": price}
     task: Any = shop.task
-    rows = {"row_kind": task.wanted.kind, "row_key": task.key, "row_value": task.value, "row_flags": row_flags}
-    return {**elements, "overlap": overlap, **rows, "budget": task.wanted.budget[None]}
+    rows = {
+        "row_kind": task.wanted.kind,
+        "row_key": task.key,
+        "row_value": task.value,
+        "row_flags": cpu.stored(row_flags),
+    }
+    return {**elements, **rows, "budget": task.wanted.budget[None]}
 
 
 def dense_parts(config: Config, compact: Observation) -> Observation:

@@ -231,7 +231,14 @@ class Compiler:
             np.array(len(self.names), np.int32),
             np.zeros((), np.uint32),
         )
-        return built.replace(fingerprint=np.array(_checksum(built), np.uint32))
+        narrow = {name: _narrowed(getattr(built.pages, name)) for name in ("look", "text", "option")}
+        return built.replace(pages=built.pages.replace(**narrow), fingerprint=np.array(_checksum(built), np.uint32))
+
+
+def _narrowed(column: np.ndarray) -> np.ndarray:
+    """A step waits for its page to come from memory. The checksum is of the wide columns."""
+    narrow = column.astype(np.int16)
+    return narrow if np.array_equal(narrow, column) else column
 
 
 def _with_cells_of(site: Blueprint, cells: Numbering) -> Numbering:

@@ -22,7 +22,7 @@ from gwob_jax.sites.tables import NOTHING, POOL, Held, Page, SiteFlag, Sizes, Ta
 
 def _page(scene: Scene, tables: Tables) -> tuple[Page, Held]:
     page = row_of(tables.pages, rules.page_index(scene, tables))
-    return page, Held(cpu.take_fused(scene.cells, page.cell))
+    return page, Held(cpu.stored(cpu.take_fused(scene.cells, page.cell)))
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Sites(Family):
     def restart(self, key: Array, is_used: Array, params: Params) -> Scene:
         """A reset that will be dropped reads site 0, which is in the cache."""
         site = chosen_or_picked(params.task, key, 0, params.tables.num_sites)
-        return self.start(key, params, *cpu.computed_once(jnp.where(is_used, site, 0)))
+        return self.start(key, params, cpu.stored(jnp.where(is_used, site, 0)))
 
     def act(self, key: Array, scene: Scene, action: Array, params: Params) -> tuple[Scene, Events]:
         return rules.act(self.config, scene, action, params.tables)

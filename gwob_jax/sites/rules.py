@@ -94,7 +94,7 @@ def _result(does: Array, old: Held, value: Array, other: Held, entry: Array) -> 
 
 def _faults(scene: Scene, rules: Cells, forms: Array) -> tuple[Array, Array]:
     """[C] bool each: the cells that these forms check, and those of them that are wrong."""
-    held, twin = Held(scene.cells), Held(cpu.take_fused(scene.cells, rules.twin))
+    held, twin = Held(scene.cells), Held(cpu.stored(cpu.take_fused(scene.cells, rules.twin)))
     checked = rules.is_checked & is_set(forms, rules.form)
     is_wrong = (rules.required & (held.value == 0)) | held.is_malformed | (held.value != twin.value)
     return checked, checked & is_wrong & is_set(scene.signals, rules.live)
@@ -107,8 +107,7 @@ def act(sizes: Sizes, scene: Scene, action: Array, tables: Tables) -> tuple[Scen
     element = element_at(scene, tables, slot)
     held = Held(take(scene.cells, element.cell))
     lands = is_valid & is_usable(scene, element, held)
-    (index,) = cpu.computed_once(jnp.where(lands, element.behaviour, 0))
-    behaviour = row_of(tables.behaviours, index)
+    behaviour = row_of(tables.behaviours, cpu.stored(jnp.where(lands, element.behaviour, 0)))
 
     checked, faulty = _faults(scene, row_of(tables.cells, scene.site), behaviour.checks)
     passes = ~faulty.any()
@@ -128,7 +127,7 @@ def act(sizes: Sizes, scene: Scene, action: Array, tables: Tables) -> tuple[Scen
     # A new page is drawn afresh, but for the elements that it shares with others.
     stays = row_of(tables.pages, page_index(after, tables)).stays
     keeps_focus = ~turned | element_at(after, tables, jnp.maximum(focus, 0)).stays
-    after = after.replace(touched=touched & (stays | ~turned), focus=jnp.where(keeps_focus, focus, NOTHING))
+    after = after.replace(touched=cpu.stored(touched & (stays | ~turned)), focus=jnp.where(keeps_focus, focus, NOTHING))
     events = Events(
         submitted=passes & (behaviour.ending == Ending.SUBMIT),
         left=passes & (behaviour.ending == Ending.LEAVE),

@@ -7,7 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 from gymnax.wrappers.gym import GymnaxToVectorGymWrapper
-from helpers import ENV_IDS, WALLET_SHOP, assert_trees_equal, made, site
+from helpers import ENV_IDS, WALLET_SHOP, assert_trees_equal, made, site, take_the_other_branches
 
 from gwob_jax import (
     FiveValueStep,
@@ -23,7 +23,6 @@ from gwob_jax import (
     sample_level,
     verify,
 )
-from gwob_jax.core import cpu
 from gwob_jax.core import env as core_env
 
 KEY = jax.random.key(0)
@@ -229,7 +228,7 @@ def test_other_backends_get_the_plain_forms_with_the_same_results(monkeypatch, e
 
     transition_step = core_env._step.__wrapped__
     with_tricks, reductions = play()
-    monkeypatch.setattr(cpu, "only_on_a_cpu", lambda trick, plain, *arguments: plain(*arguments))
+    take_the_other_branches(monkeypatch)
     plain, plain_reductions = play()
     assert_trees_equal(plain, with_tricks)
     assert reductions == plain_reductions
