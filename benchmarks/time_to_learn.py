@@ -11,18 +11,20 @@ from pathlib import Path
 from against_release import RELEASE, ROOT, unpack_release
 
 GOALS = {"Forms-v0": 99.0, "Shop-v0": 90.0}
+# The command, with a line for every update. By itself it prints one every three seconds.
+GWOB = "from gwob_jax import cli; from gwob_jax.train import loggers; loggers._SECONDS_BETWEEN_LINES = 0; cli.main()"
 
 
 def timed(source: Path, env_id: str, folder: Path) -> str:
     """From the start of the process: until training first wins that often, and until the held-out score is out."""
-    command = [sys.executable, "-u", "-m", "gwob_jax", "train", "--env", env_id, "--out", str(folder)]
+    command = [sys.executable, "-u", "-c", GWOB, "train", "--env", env_id, "--out", str(folder)]
     started, reached, score = time.perf_counter(), "never", "no score"
     cold = os.environ | {"JAX_ENABLE_COMPILATION_CACHE": "false", "PYTHONPATH": str(source)}
     with subprocess.Popen(
         command, cwd=source, env=cold, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     ) as run:
         for line in run.stdout:
-            now = f"{time.perf_counter() - started:.0f} s"
+            now = f"{time.perf_counter() - started:.1f} s"
             if (
                 (rate := re.search(r"success +([\d.]+)%", line))
                 and float(rate[1]) >= GOALS[env_id]
