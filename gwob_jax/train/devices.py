@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import jax
@@ -48,8 +49,7 @@ class ShardedPPO:
         everywhere = PartitionSpec()
         self._specs = TrainState(everywhere, everywhere, PartitionSpec(None, AXIS), everywhere)  # type: ignore[arg-type]
         self.shardings = jax.tree.map(self._sharding, self._specs)
-        run_once = {"xla_backend_optimization_level": 0} if self.mesh.devices.flat[0].platform == "cpu" else None
-        self._init = jax.jit(self._init_seeds, out_shardings=self.shardings, compiler_options=run_once)
+        self._init = jax.jit(self._init_seeds, out_shardings=self.shardings, compiler_options=self._on_a_cpu(0))
         self._teach = jax.jit(self._taught_generator, out_shardings=self.shardings.generator)
         self.compiled_update, self._compiled_imitation = map(self._compiled, (False, True))
 
@@ -61,11 +61,14 @@ class ShardedPPO:
     def _first_generator(self) -> Any:
         return jax.tree.map(self._replicated, self.parts.generator)
 
-    def lowered_update(self) -> Any:
+    def lowered_update(self, imitates: bool = False) -> Any:
         """From shapes alone, so the devices need not be there."""
         params = jax.tree.map(self._shape_of, self.parts.params)
         control = jax.ShapeDtypeStruct((self.mesh.size, 2), np.float32, sharding=self._sharding(PartitionSpec(AXIS)))
-        return self.compiled_update.lower(self.abstract_state(), params, control)
+        return self._program(imitates).lower(self.abstract_state(), params, control)
+
+    def _program(self, imitates: bool) -> Any:
+        return self._compiled_imitation if imitates else self.compiled_update
 
     def _shape_of(self, value: Any) -> jax.ShapeDtypeStruct:
         dtype = jax.dtypes.canonicalize_dtype(jax.dtypes.result_type(value))
@@ -86,7 +89,11 @@ class ShardedPPO:
             out_specs=(self._specs, PartitionSpec()),
             check_vma=False,  # with it, the gradient of a replicated weight is summed before our mean
         )
-        return jax.jit(sharded, donate_argnums=0)
+        # On a CPU, level 1 compiles sooner than the default, and the update also runs faster.
+        return jax.jit(sharded, donate_argnums=0, compiler_options=self._on_a_cpu(1))
+
+    def _on_a_cpu(self, level: int) -> dict[str, Any] | None:
+        return {"xla_backend_optimization_level": level} if self.mesh.devices.flat[0].platform == "cpu" else None
 
     def _sharding(self, spec: PartitionSpec) -> NamedSharding:
         return NamedSharding(self.mesh, spec)
@@ -103,6 +110,14 @@ class ShardedPPO:
 
     def init(self) -> TrainState:
         return self._init(self.params, self._first_generator)
+
+    def start(self) -> TrainState:
+        """`init`, which XLA compiles while Python traces the first update. JAX keeps the trace."""
+        given = self.params, self._first_generator
+        with ThreadPoolExecutor(1) as pool:
+            compiling = pool.submit(self._init.lower(*given).compile)
+            self.lowered_update(imitates=self.settings.phase_at(0)[0])
+        return compiling.result()(*given)
 
     def abstract_state(self) -> TrainState:
         """Shapes, dtypes and shardings, to restore a checkpoint into."""
@@ -133,8 +148,7 @@ class ShardedPPO:
     def update(self, state: TrainState, step: int, wants_to_stop: bool = False) -> tuple[TrainState, Metrics]:
         """The update that starts at `step`. It donates the state, and gives [seeds] metrics on the host."""
         imitates, progress = self.settings.phase_at(step)
-        compiled = self._compiled_imitation if imitates else self.compiled_update
-        state, metrics = compiled(state, self.params, self.control(progress, wants_to_stop))
+        state, metrics = self._program(imitates)(state, self.params, self.control(progress, wants_to_stop))
         if hasattr(state.generator, "updated"):
             update = np.int32(step // self.settings.steps_per_update)
             state = state.replace(generator=self._teach(state.generator, state.weights, self.params, update))

@@ -15,10 +15,12 @@ from jax import Array
 
 from gwob_jax.core.env import is_plain
 from gwob_jax.core.wrapper import Wrapper, refuse_unused_overrides
+from gwob_jax.dom.tables import Tables
 from gwob_jax.errors import InputError, brief
 from gwob_jax.forms.level_generator import mutate_level, sample_level
 from gwob_jax.registry import make_env
 from gwob_jax.train.networks.interface import Agent
+from gwob_jax.train.networks.narrowing import without_padding
 from gwob_jax.train.networks.pointer import MatchingNetwork, PointerNetwork, RecurrentNetwork
 from gwob_jax.train.networks.reader import ReaderNetwork
 from gwob_jax.train.networks.shopper import ShopperNetwork
@@ -59,6 +61,12 @@ class Parts:
         if "mutator" in rest and settings.curriculum != "replay":
             raise InputError("only curriculum='replay' uses a mutator")
         return cls(env, params, agent_for(settings, network, learns=True), **rest)
+
+    def network_tables(self, params: Any) -> Any:
+        """Of `self.params`, traced. A run's tables never grow, so the encoder need not read their room to grow."""
+        tables = tables_of(params)
+        can_cut = getattr(self.agent.network, "uses_encoder_only", False) and isinstance(tables, Tables)
+        return without_padding(tables, tables_of(self.params)) if can_cut else tables
 
 
 def agent_for(settings: Settings, network: Any = None, learns: bool = False) -> Agent:

@@ -15,6 +15,7 @@ import optax
 from flax import struct
 from jax import Array
 
+from gwob_jax.core import cpu
 from gwob_jax.core.arrays import row_of
 from gwob_jax.train import curriculum
 from gwob_jax.train.curriculum import LevelBuffer
@@ -133,7 +134,7 @@ class PPO:
 
         def descend(carry: tuple[Any, Any], pick: Array) -> tuple[tuple[Any, Any], Metrics]:
             weights, optimizer = carry
-            minibatch = row_of(flat, pick.ravel())
+            minibatch = row_of(flat, cpu.stored(pick.ravel()))
             memory, ends = row_of(state.actors.memory, pick[0]), minibatch.done.reshape(pick.shape)
             gradient, losses = jax.grad(loss, has_aux=True)(weights, minibatch, memory, ends)
             updates, optimizer = self._optimizer.update(self._mean(gradient), optimizer, weights)
@@ -149,7 +150,7 @@ class PPO:
     def _loss(
         self, loss: Any, params: Any, progress: Array, weights: Any, batch: Batch, memory: Any, ends: Array
     ) -> tuple[Array, Metrics]:
-        agent, tables = self.parts.agent, tables_of(params)
+        agent, tables = self.parts.agent, self.parts.network_tables(params)
         decision, _ = agent.decide(weights, batch.observation, tables, memory, action=batch.action, ends=ends)
         total, losses = loss(self.settings, batch, decision, progress)
         if self.parts.extra_loss:

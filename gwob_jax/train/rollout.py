@@ -12,7 +12,7 @@ from gwob_jax.core.env import Step
 from gwob_jax.core.wrapper import six_values
 from gwob_jax.train.curriculum import LevelBuffer
 from gwob_jax.train.networks.interface import Decision, forget
-from gwob_jax.train.parts import Parts, tables_of
+from gwob_jax.train.parts import Parts
 
 
 class Actors(struct.PyTreeNode):
@@ -78,7 +78,7 @@ def collect(
 
     With `by_expert`, the expert labels every step, and takes those that are marked.
     """
-    env, agent, tables, (steps, envs) = parts.env, parts.agent, tables_of(params), keys.shape
+    env, agent, tables, (steps, envs) = parts.env, parts.agent, parts.network_tables(params), keys.shape
     # An env times out at most once in `limit` steps, so a move kept for each such window finds every final state.
     limit = int(getattr(parts.params, "max_steps_in_episode", steps))
     times, nowhere = jnp.arange(steps, dtype=jnp.int32), jnp.full(envs, -1, jnp.int32)

@@ -196,7 +196,7 @@ class _Loop:
         if self.checkpoints.paths():
             state, step = resume_from(self.checkpoints, self.learner, self.fingerprint)
         else:
-            state = self.learner.init()
+            state = self.learner.start()
         if self.is_writer:
             self.checkpoints.remove_unfinished()
             self.folder.save_settings(settings)

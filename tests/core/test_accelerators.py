@@ -2,15 +2,16 @@
 
 import re
 
+import chex
 import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
-from helpers import ENV_IDS, WALLET_SHOP, made
+from helpers import ENV_IDS, WALLET_SHOP, made, take_the_other_branches
 
 import gwob_jax
 from gwob_jax.core import cpu
-from gwob_jax.train.networks.layers import look_up
+from gwob_jax.train.networks.layers import look_up, product, scores_against, sum_of_rows
 from gwob_jax.train.parts import Parts
 from gwob_jax.train.ppo import PPO
 from gwob_jax.train.settings import make_settings, new_settings
@@ -72,14 +73,30 @@ def test_the_ppo_update(more):
     assert ("xbf16>" in text) == settings.bfloat16
 
 
-def test_the_spread_gradient_of_a_look_up_is_the_plain_one(monkeypatch):
-    monkeypatch.setattr(cpu, "only_on_a_cpu", lambda trick, plain, *arguments: plain(*arguments))
-    rng = np.random.default_rng(0)
-    table, ids = jnp.asarray(rng.normal(size=(7, 3)), jnp.float32), jnp.asarray(rng.integers(0, 7, (50, 4)))
-    ours, plain = (
-        jax.grad(lambda t, read=read: (read(t, ids) ** 3).sum())(table) for read in (look_up, lambda t, i: t[i])
-    )
-    np.testing.assert_allclose(ours, plain, rtol=1e-5)
+IDS = np.random.default_rng(0).integers(1, 7, (50, 2, 4))
+
+
+@pytest.mark.parametrize("platform", ["cpu", "other"])
+@pytest.mark.parametrize(
+    ("ours", "plain"),
+    [
+        (lambda w: look_up(w, IDS), lambda w: w[IDS]),
+        (lambda w: sum_of_rows(w, IDS), lambda w: w[IDS].sum(axis=2)),
+        (lambda w: scores_against(w[IDS[..., 0]], w, IDS), lambda w: (w[IDS[..., :1]] * w[IDS]).sum(axis=-1)),
+        (lambda w: product(w[IDS], w.T), lambda w: w[IDS] @ w.T),
+        (lambda w: product(w[IDS] @ w.T, w), lambda w: w[IDS] @ w.T @ w),
+        (lambda w: cpu.running_total(w), lambda w: w.cumsum(axis=1)),
+    ],
+)
+def test_a_layer_and_its_derivatives_are_the_plain_ones(ours, plain, platform, monkeypatch):
+    if platform == "other":
+        take_the_other_branches(monkeypatch)
+    weights = jnp.asarray(np.random.default_rng(1).uniform(size=(7, 3)), jnp.float32)
+
+    def results(layer):
+        return layer(weights), jax.jacfwd(layer)(weights), jax.grad(lambda w: (layer(w) ** 3).sum())(weights)
+
+    chex.assert_trees_all_close(jax.jit(lambda: results(ours))(), jax.jit(lambda: results(plain))(), rtol=1e-5)
 
 
 def test_defaults_follow_the_device():

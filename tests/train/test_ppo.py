@@ -114,6 +114,17 @@ def test_encoding_only_the_rows_in_use_gives_the_same_result_and_gradient(monkey
     chex.assert_trees_all_close(judged(agent, weights, observation, env), whole, atol=1e-4)
 
 
+@pytest.mark.parametrize(("env_id", "options"), [("Forms-v0", {"elements": "all"}), ("Checkout-v0", {})])
+def test_training_leaves_out_only_the_tables_padding(env_id, options):
+    env, params = made(env_id, **options)
+    cut, whole = Parts(env, params, Agent(PointerNetwork())).network_tables(params), params.tables
+    (looks, _), (labels, words) = cut.looks.labels.shape, cut.words.labels.shape
+    assert cut.looks.labels.size + cut.words.labels.size < whole.looks.labels.size + whole.words.labels.size
+    assert max(whole.nodes.look.max(), whole.pages.look.max()) < looks
+    assert max(whole.looks.labels.max(), whole.pages.heading.max(), len(env.world.library.labels) - 1) < labels
+    assert not whole.words.labels[:, words:].any()
+
+
 def test_a_larger_bank_adds_no_arithmetic():
     def flops(function, rows):
         env, params = made("Forms-v0", designs="code")

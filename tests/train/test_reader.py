@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
-from helpers import ROOT, made
+from helpers import ROOT, made, take_the_other_branches
 
 import gwob_jax
 from gwob_jax import InputError
@@ -21,7 +21,10 @@ PAGE, PROFILE = ROOT / "examples" / "signup.html", ROOT / "examples" / "me.json"
 ANSWER = {2: "first name", 3: "last name", 4: "email", 5: "password", 6: "password", 7: "country"}
 
 
-def test_bags_and_their_gradient_equal_the_plain_sum():
+@pytest.mark.parametrize("platform", ["cpu", "other"])
+def test_bags_and_their_gradient_equal_the_plain_sum(platform, monkeypatch):
+    if platform == "other":
+        take_the_other_branches(monkeypatch)
     rng = np.random.default_rng(0)
     parts = [
         rng.integers(1, 50, (4, m, g)) * (np.arange(g) < rng.integers(0, g + 1, (4, m, 1)))

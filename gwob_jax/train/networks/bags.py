@@ -13,6 +13,7 @@ from jax import Array
 
 from gwob_jax.core.arrays import running_sum, take
 from gwob_jax.core.chance import scramble
+from gwob_jax.train.networks.layers import in_turn, with_copies
 
 _LEAST_CHUNK, _GARBLED_ONE_IN = 4096, 2
 
@@ -24,7 +25,7 @@ class _Bags(NamedTuple):
     salt: Array  # [bags] uint32
 
 
-def _added(dropout: float, bags: _Bags, source: Array, rows: int, to_bags: bool) -> Array:
+def _added(dropout: float, rows: int, to_bags: bool, copies: int, bags: _Bags, source: Array) -> Array:
     """For each gram of each bag, a row of `source` is added to a row of the result."""
     chunk, buckets = max(_LEAST_CHUNK, len(bags.ends) // 4), len(source) if to_bags else rows
 
@@ -42,16 +43,16 @@ def _added(dropout: float, bags: _Bags, source: Array, rows: int, to_bags: bool)
             gram = jnp.where(is_kept, gram, (scramble(draw) % buckets).astype(jnp.int32))
             is_there &= is_kept | (draw % _GARBLED_ONE_IN == 0)
         to, origin = (bag, gram) if to_bags else (gram, bag)
-        return total.at[jnp.where(is_there, to, rows)].add(
-            take(source, origin), mode="drop", wrap_negative_indices=False
-        )
+        to = jnp.where(is_there, in_turn(to, copies, rows), len(total))
+        return total.at[to].add(take(source, origin), mode="drop", wrap_negative_indices=False)
 
-    return jax.lax.fori_loop(0, -(-bags.ends[-1] // chunk), add, jnp.zeros((rows, source.shape[1]), source.dtype))
+    zeros = jnp.zeros((copies * rows, source.shape[1]), source.dtype)
+    return jax.lax.fori_loop(0, -(-bags.ends[-1] // chunk), add, zeros).reshape(copies, rows, -1).sum(axis=0)
 
 
 @functools.partial(jax.custom_vjp, nondiff_argnums=(0, 1))
 def _sums(dropout: float, buckets: int, table: Array, bags: _Bags) -> Array:
-    return _added(dropout, bags, table, len(bags.ends), to_bags=True)
+    return _added(dropout, len(bags.ends), True, 1, bags, table)
 
 
 def _forwards(dropout: float, buckets: int, table: Array, bags: _Bags) -> tuple[Array, _Bags]:
@@ -59,7 +60,8 @@ def _forwards(dropout: float, buckets: int, table: Array, bags: _Bags) -> tuple[
 
 
 def _backwards(dropout: float, buckets: int, bags: _Bags, cotangent: Array) -> tuple[Array, Any]:
-    return _added(dropout, bags, cotangent, buckets, to_bags=False), None
+    to_grams = functools.partial(_added, dropout, buckets, False)
+    return with_copies(to_grams, (buckets, cotangent.shape[1]), len(bags.grams), bags, cotangent), None
 
 
 _sums.defvjp(_forwards, _backwards)

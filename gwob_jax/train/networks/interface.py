@@ -19,7 +19,8 @@ import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
 
-from gwob_jax.core.arrays import first_true, running_sum, select_each
+from gwob_jax.core import cpu
+from gwob_jax.core.arrays import first_true, select_each
 from gwob_jax.dom.family import masks_of, pair_mask
 from gwob_jax.dom.reading import check_compact
 from gwob_jax.errors import InputError
@@ -93,17 +94,26 @@ def at(values: Array, index: Array) -> Array:
     return jnp.where(is_index, values, 0).sum(axis=1, dtype=values.dtype)
 
 
-def _log_probabilities(logits: Array, mask: ArrayLike) -> Array:
-    return jax.nn.log_softmax(jnp.where(mask, logits.astype(jnp.float32), _MASKED))
+class _Chances(NamedTuple):
+    """Each is [B, n]."""
+
+    weights: Array  # in proportion to the probabilities; the largest is 1
+    logs: Array  # of the probabilities
 
 
-def _choose(log_probabilities: Array, uniform: Array | None) -> Array:
+def _chances(logits: Array, mask: ArrayLike) -> _Chances:
+    logits = jnp.where(mask, logits.astype(jnp.float32), _MASKED)
+    logits -= jax.lax.stop_gradient(logits.max(axis=-1, keepdims=True))
+    weights = jnp.exp(logits)
+    return _Chances(weights, logits - jnp.log(weights.sum(axis=-1, keepdims=True)))
+
+
+def _choose(chances: _Chances, uniform: Array | None) -> Array:
     """Sample with one uniform number for the whole axis, or without one take the most likely."""
     if uniform is None:
-        return first_true(log_probabilities == log_probabilities.max(axis=-1, keepdims=True))
-    probabilities = jnp.exp(log_probabilities)
-    total = running_sum(probabilities)
-    reached = (total >= (uniform * 0.999999)[..., None] * total[..., -1:]) & (probabilities > 0)
+        return first_true(chances.logs == chances.logs.max(axis=-1, keepdims=True))
+    total = cpu.running_total(chances.weights)
+    reached = (total >= (uniform * 0.999999)[..., None] * total[..., -1:]) & (chances.weights > 0)
     return first_true(reached)
 
 
@@ -119,26 +129,26 @@ def _flat_mask(observation: Any, actions: int) -> ArrayLike:
     return pairs if actions == pairs.shape[1] else elements
 
 
-def _first_choice(policy: Any, observation: Any) -> Array:
-    """[B, n] log-probabilities of the element, or of the whole action."""
+def _first_choice(policy: Any, observation: Any) -> _Chances:
+    """Of the element, or of the whole action."""
     if isinstance(policy, Pointer):
-        return _log_probabilities(policy.element_logits, masks_of(observation)[0] & observation.get(CHOOSABLE, True))
+        return _chances(policy.element_logits, masks_of(observation)[0] & observation.get(CHOOSABLE, True))
     logits = policy.reshape(len(policy), -1)
-    return _log_probabilities(logits, _flat_mask(observation, logits.shape[1]))
+    return _chances(logits, _flat_mask(observation, logits.shape[1]))
 
 
 def _decision(policy: Any, value: Array, observation: Any, action: Array | None, uniform: Array | None) -> Decision:
     draws = (None, None) if uniform is None else (uniform[:, 0], uniform[:, 1])
     parts = [_first_choice(policy, observation)]
-    size = parts[0].shape[1]
+    size = parts[0].logs.shape[1]
     choices = [_choose(parts[0], draws[0]) if action is None else action % size]
     if isinstance(policy, Pointer) and policy.row_logits:
-        parts.append(_log_probabilities(policy.row_logits(choices[0]), masks_of(observation)[1]))
+        parts.append(_chances(policy.row_logits(choices[0]), masks_of(observation)[1]))
         choices.append(_choose(parts[1], draws[1]) if action is None else action // size)
-    entropies = [-(jnp.exp(part) * part).sum(axis=-1) for part in parts]
+    entropies = [-(weights * logs).sum(axis=-1) / weights.sum(axis=-1) for weights, logs in parts]
     return Decision(
         action=choices[0] + sum(choices[1:]) * size,
-        log_probability=functools.reduce(operator.add, map(at, parts, choices)),
+        log_probability=functools.reduce(operator.add, map(at, (part.logs for part in parts), choices)),
         entropy=entropies[0],
         row_entropy=entropies[-1] * (len(parts) > 1),
         value=value.reshape(len(choices[0])).astype(jnp.float32),
@@ -195,7 +205,7 @@ class Agent:
     def element_probabilities(self, weights: Any, observation: Any, tables: Any, memory: Any = None) -> Array:
         """[B, E]"""
         method = self._method(
-            lambda policy, _, seen: _first_choice(policy, seen), observation, tables, Memory(memory, None)
+            lambda policy, _, seen: _first_choice(policy, seen).logs, observation, tables, Memory(memory, None)
         )
         chances = jnp.exp(self.network.apply(weights, method=method)[0])
         return chances.reshape(len(chances), -1, masks_of(observation)[0].shape[1]).sum(axis=1)

@@ -5,6 +5,7 @@ their small terms.
 """
 
 import functools
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -17,40 +18,68 @@ from gwob_jax.core import cpu
 from gwob_jax.core.arrays import take
 
 _SMALL_TABLE = 2048  # up to here, a product with the whole table beats gathering its rows
-_SPREAD_OVER, _MOST_COPIES = 2**22, 1024  # numbers of a gradient's copies together
+_SPREAD_OVER, _MOST_COPIES = 2**24, 1024  # numbers of a gradient's copies together
 
 
-@jax.custom_vjp
-def look_up(table: Array, ids: Array) -> Array:
-    """table[ids], for weights. Its gradient is a scatter, and a batch's ids are mostly the same few.
+def with_copies(function: Callable[..., Array], table_shape: tuple[int, ...], terms: int, *arguments: Any) -> Array:
+    """`function(copies, *arguments)`, which adds `terms` rows into that many copies of a table's gradient, in turn.
 
-    An accelerator's threads would queue for those rows, so there they add into copies of the table, in turn.
+    A batch's ids are mostly the same few, and an accelerator's threads would queue for those rows.
     """
+    copies = max(min(_SPREAD_OVER // math.prod(table_shape), terms // table_shape[0], _MOST_COPIES), 1)
+    return cpu.only_on_a_cpu(functools.partial(function, 1), functools.partial(function, copies), *arguments)
+
+
+def in_turn(rows: Array, copies: int, size: int) -> Array:
+    """[n] rows of a table of `size`, as rows of its copies, which lie end to end."""
+    return rows + jnp.arange(len(rows), dtype=jnp.int32) % copies * size
+
+
+@jax.custom_jvp
+def look_up(table: Array, ids: Array) -> Array:
+    """table[ids], for weights."""
     return take(table, ids)
 
 
-def _summed_by_id(copies: int, table: Array, ids: Array, cotangent: Array) -> Array:
-    ids = ids.ravel().astype(jnp.int32)
-    rows = ids + jnp.arange(len(ids), dtype=jnp.int32) % copies * len(table)
-    zeros = jnp.zeros((copies * len(table), *table.shape[1:]), table.dtype)
-    sums = zeros.at[rows].add(
-        cotangent.reshape(-1, *table.shape[1:]), mode="promise_in_bounds", wrap_negative_indices=False
-    )
-    return sums.reshape(copies, *table.shape).sum(axis=0)
+@look_up.defjvp
+def _look_up_in_copies(primals: tuple[Array, Array], tangents: tuple[Array, Any]) -> tuple[Array, Array]:
+    """JAX transposes this into the gradient: a scatter into the copies, and their sum."""
+    table, ids = primals
+
+    def read(copies: int, change: Array, ids: Array) -> Array:
+        repeated = jnp.broadcast_to(change, (copies, *table.shape)).reshape(-1, *table.shape[1:])
+        return take(repeated, in_turn(ids.ravel().astype(jnp.int32), copies, len(table)))
+
+    change = with_copies(read, table.shape, ids.size, tangents[0], ids)
+    return look_up(table, ids), change.reshape(*ids.shape, *table.shape[1:])
 
 
-def _gradient_of_look_up(kept: tuple[Array, Array], cotangent: Array) -> tuple[Array, None]:
-    table, ids = kept
-    copies = max(min(_SPREAD_OVER // table.size, ids.size // len(table), _MOST_COPIES), 1)
-    plain, spread = (functools.partial(_summed_by_id, count) for count in (1, copies))
-    return cpu.only_on_a_cpu(plain, spread, table, ids, cotangent), None
+def _matmul(left: Array, right: Array) -> Array:
+    return jnp.matmul(left, right, preferred_element_type=jnp.float32)
 
 
-look_up.defvjp(lambda table, ids: (take(table, ids), (table, ids)), _gradient_of_look_up)
+_batch_by_weights = jax.custom_jvp(_matmul)
 
 
-def product(left: Array, right: Array, dtype: Any) -> Array:
-    return jnp.matmul(left.astype(dtype), right.astype(dtype), preferred_element_type=jnp.float32)
+def _by_change_of_weights(change: Array, _: Array, batch: Array, weights: Array) -> Array:
+    """Its transpose, the gradient, sums over the batch. A CPU does that fastest with the narrower side turned."""
+
+    def turned(batch: Array, change: Array) -> Array:
+        rows, keep = batch.reshape(-1, len(change)), jax.lax.optimization_barrier
+        if len(change) <= change.shape[1]:
+            result = jax.lax.dot_general(keep(rows.T), keep(change), (((0,), (0,)), ((), ())), None, jnp.float32)
+        else:
+            result = keep(jax.lax.dot_general(keep(change.T), rows, (((1,), (1,)), ((), ())), None, jnp.float32)).T
+        return result.reshape(*batch.shape[:-1], -1)
+
+    return cpu.only_on_a_cpu(turned, _matmul, batch, change)
+
+
+_batch_by_weights.defjvps(lambda change, _, batch, weights: _matmul(change, weights), _by_change_of_weights)
+
+
+def product(left: Array, right: Array, dtype: Any = jnp.float32) -> Array:
+    return (_batch_by_weights if right.ndim == 2 else _matmul)(left.astype(dtype), right.astype(dtype))
 
 
 class Linear(nn.Module):
@@ -74,19 +103,23 @@ class Linear(nn.Module):
         return self.function(inputs.shape[-1])(inputs)
 
 
+def _places(ids: Array, size: int) -> Array:
+    """Of [..., n] ids in a flattened [..., size]. XLA would store two indices for each."""
+    starts = size * jnp.arange(math.prod(ids.shape[:-1]), dtype=jnp.int32)
+    return starts.reshape(*ids.shape[:-1], 1) + ids.astype(jnp.int32)
+
+
 def scores_against(query: Array, table: Array, ids: Array) -> Array:
     """[..., n]: the dot product of [..., width] with table[ids], without making [..., n, width]."""
     if len(table) > _SMALL_TABLE:
         return jnp.einsum("...w,...nw->...n", query, look_up(table, ids))
-    return jnp.take_along_axis(query @ table.T, ids.astype(jnp.int32), axis=-1, mode="promise_in_bounds")
+    return take(product(query, table.T).ravel(), _places(ids, len(table)))
 
 
 def sum_of_rows(table: Array, ids: Array) -> Array:
     """[..., width]: table[ids], summed over the last axis of `ids`."""
     if len(table) > _SMALL_TABLE:
         return look_up(table, ids).sum(axis=-2)
-
-    def count(row: Array) -> Array:
-        return jnp.zeros(len(table), table.dtype).at[row].add(1, mode="promise_in_bounds", wrap_negative_indices=False)
-
-    return jax.vmap(count)(ids.reshape(-1, ids.shape[-1])).reshape(*ids.shape[:-1], -1) @ table
+    counts = jnp.zeros(math.prod(ids.shape[:-1]) * len(table), table.dtype)
+    counts = counts.at[_places(ids, len(table))].add(1, mode="promise_in_bounds", wrap_negative_indices=False)
+    return product(counts.reshape(*ids.shape[:-1], -1), table)

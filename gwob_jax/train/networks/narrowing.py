@@ -14,6 +14,7 @@ from gwob_jax.core.state import Observation
 
 # Shapes are static, so a network is compiled for tables of each of these sizes, and for the most that a batch can use.
 _SIZES = (1024, 4096)
+_LANES = 8
 _CHEAPER_WHOLE = 8192  # up to here, a large batch uses so much of a table that finding its rows does not pay
 
 
@@ -41,6 +42,14 @@ def _with_rows(tables: Any, looks: Array, labels: Array) -> Any:
 
 def _size(tables: Any) -> int:
     return max(len(tables.looks.labels), len(tables.words.labels))
+
+
+def without_padding(tables: Any, known: Any) -> Any:
+    """`tables` up to their last look, label and word in use, which `known`, the same on the host, tells."""
+    looks = np.flatnonzero(np.any(known.looks.labels, axis=1)).max(initial=0) + 1
+    words = np.flatnonzero(np.any(known.words.labels, axis=0)).max(initial=0) + 1
+    looks, labels = (-(-int(count) // _LANES) * _LANES for count in (looks, np.asarray(known.known)[1]))
+    return _with_rows(tables, tables.looks.labels[:looks], tables.words.labels[:labels, :words])
 
 
 def narrowed(observation: Observation, tables: Any) -> Narrowed:

@@ -1,8 +1,10 @@
 """A small transformer over a page's elements and the requirement rows."""
 
+import functools
 from typing import Any, ClassVar
 
 import flax.linen as nn
+import jax
 import jax.numpy as jnp
 from jax import Array
 
@@ -11,6 +13,15 @@ from gwob_jax.dom.family import masks_of
 from gwob_jax.train.networks.encoder import ObservationEncoder
 from gwob_jax.train.networks.interface import Pointer, at
 from gwob_jax.train.networks.layers import Linear, product
+
+
+@functools.partial(jax.checkpoint, static_argnums=5)  # or a gradient keeps each layer's [length, length] weights
+def _attention(query: Array, key: Array, value: Array, present: Array, slopes: Array, dtype: Any) -> Array:
+    """The first three and the result are [B, heads, length, size]."""
+    places = jnp.arange(query.shape[2], dtype=jnp.float32)
+    distances = jnp.abs(places[:, None] - places[None, :])[None, None] / 8
+    scores = product(query, key.mT, dtype) * query.shape[3] ** -0.5 - slopes[None, :, None, None] * distances
+    return product(nn.softmax(jnp.where(present[:, None, None, :], scores, -1e9)), value, dtype)
 
 
 class TransformerNetwork(nn.Module):
@@ -34,13 +45,8 @@ class TransformerNetwork(nn.Module):
         batch, length, _ = tokens.shape
         size = max(self.width // self.heads, 1)
         parts = Linear(3 * self.heads * size, self.dtype)(tokens).reshape(batch, length, 3, self.heads, size)
-        query, key, value = parts.transpose(2, 0, 3, 1, 4)
-        places = jnp.arange(length, dtype=jnp.float32)
-        distances = jnp.abs(places[:, None] - places[None, :])[None, None] / 8
-        scores = product(query, key.mT, self.dtype) * size**-0.5 - slopes[None, :, None, None] * distances
-        weights = nn.softmax(jnp.where(present[:, None, None, :], scores, -1e9))
-        mixed = product(weights, value, self.dtype).transpose(0, 2, 1, 3).reshape(batch, length, -1)
-        return Linear(self.width, self.dtype, 0.1)(mixed)
+        mixed = _attention(*parts.transpose(2, 0, 3, 1, 4), present, slopes, self.dtype)
+        return Linear(self.width, self.dtype, 0.1)(mixed.transpose(0, 2, 1, 3).reshape(batch, length, -1))
 
     @nn.compact
     def __call__(self, observation: Observation, tables: Any) -> tuple[Pointer, Array]:
