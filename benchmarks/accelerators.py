@@ -22,7 +22,7 @@ from typing import Any
 
 ENVS = {"h100": 65_536, "v5e": 16_384}
 STEPS = ("Breakout-MinAtar", "Forms-v0", "Shop-v0", "Checkout-v0", "Sites-v0", "MiniWoB-v0", "Shop-v1", "Checkout-v1")
-UPDATES = (*STEPS[1:], "Forms-v0:matching", "Forms-v0:recurrent", "Forms-v0:transformer")
+UPDATES = (*STEPS[1:], "Forms-v0:matching", "Forms-v0:recurrent", "Forms-v0:transformer", "Checkout-v0:transformer")
 COLUMNS = "kernels", "scatters", "loops", "collectives", "memory, GB", "cycles an env", "compile, s"
 
 # The published figures of the SXM card.

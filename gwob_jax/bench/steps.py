@@ -87,7 +87,8 @@ def env_workload(
         nonlocal carry
         carry, _ = jax.block_until_ready(compiled(carry, inputs, params))
 
-    return Workload(case, envs, call, envs * length, compile_seconds, _memory(compiled, mesh.size), observation_bytes)
+    memory = _memory(compiled, mesh.size)
+    return Workload(case, envs, call, envs * length, compile_seconds, memory, observation_bytes, compiled)
 
 
 def ppo_workload(case: str, settings: Settings) -> Workload:
@@ -104,7 +105,9 @@ def ppo_workload(case: str, settings: Settings) -> Workload:
         jax.device_get(metrics)
 
     memory = _memory(compiled, learner.mesh.size)
-    return Workload(case, settings.num_envs, call, settings.steps_per_update, compile_seconds, memory)
+    return Workload(
+        case, settings.num_envs, call, settings.steps_per_update, compile_seconds, memory, compiled=compiled
+    )
 
 
 def fill_workload() -> Workload:

@@ -4,6 +4,7 @@ import statistics
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 _ROUNDS = 5
 
@@ -17,6 +18,7 @@ class Workload:
     compile_seconds: float | None = None  # if it was compiled ahead of the first call
     memory_bytes: int | None = None
     observation_bytes: int | None = None
+    compiled: Any = None  # the program, for a profile to read
 
 
 @dataclass(frozen=True)
