@@ -45,9 +45,9 @@ def _size(tables: Any) -> int:
 
 
 def without_padding(tables: Any, known: Any) -> Any:
-    """`tables` up to their last look, label and word in use, which `known`, the same on the host, tells."""
-    looks = np.flatnonzero(np.any(known.looks.labels, axis=1)).max(initial=0) + 1
-    words = np.flatnonzero(np.any(known.words.labels, axis=0)).max(initial=0) + 1
+    """`tables` up to their last look, label and word in use, which `known`, the same but not traced, tells."""
+    looks = np.flatnonzero(np.asarray(known.looks.labels).any(axis=1)).max(initial=0) + 1
+    words = np.flatnonzero(np.asarray(known.words.labels).any(axis=0)).max(initial=0) + 1
     looks, labels = (-(-int(count) // _LANES) * _LANES for count in (looks, np.asarray(known.known)[1]))
     return _with_rows(tables, tables.looks.labels[:looks], tables.words.labels[:labels, :words])
 
