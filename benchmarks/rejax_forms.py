@@ -44,7 +44,7 @@ def success_rate(steps: int = 150_000, seed: int = 0) -> float:
 
     learner = rejax.PPO.create(
         env=flat, env_params=params, total_timesteps=steps, eval_freq=steps, num_envs=128, num_steps=16,
-        num_epochs=2, num_minibatches=4, learning_rate=3e-3, gamma=0.97, gae_lambda=0.8, skip_initial_evaluation=True,
+        num_epochs=2, num_minibatches=4, learning_rate=1e-3, gamma=0.97, gae_lambda=0.8, skip_initial_evaluation=True,
     )  # fmt: skip
     learner = learner.replace(actor=Actor(env.num_actions, (), nn.relu), critic=Critic(), eval_callback=lambda *_: ())
     trained, _ = jax.jit(learner.train)(jax.random.key(seed))
