@@ -22,7 +22,6 @@ from gwob_jax.errors import InputError, RunError, warn
 from gwob_jax.files.paths import run_path
 from gwob_jax.ids import FORMS
 from gwob_jax.registry import make_env
-from gwob_jax.render.plots import plot_learning_curve
 from gwob_jax.sites.world import SeenWorld
 from gwob_jax.train.checkpoints import Checkpoints
 from gwob_jax.train.cluster import wait_for_peers
@@ -134,6 +133,8 @@ def train_policy(
 
 
 def _draw_pictures(policy: Policy, parts: Parts, folder: RunFolder) -> None:
+    from gwob_jax.render.plots import plot_learning_curve  # matplotlib is slow to import, and training need not wait
+
     settings, env = policy.settings, parts.env
     with folder.writing():
         with (folder.path / "learning_curve.png").open("wb") as file:

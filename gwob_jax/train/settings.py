@@ -264,6 +264,8 @@ def new_settings(given: Mapping[str, Any], accelerators: int = 0) -> Settings:
     # If an unfinished order forfeits all its shaping, a policy learns never to submit, and so never sees a success.
     is_v0_shop = values.get("env") in (SHOP, CHECKOUT) and "env" not in values.get("own", {})
     later |= {"terminal_potential": 0.5} if is_v0_shop else {}
+    # A shop alone then needs less of a push to explore. With half of this, some seeds settle for the first result.
+    later |= {"entropy_weight": 0.1} if is_v0_shop and values["env"] == SHOP else {}
     # The page decides what dropout hides, so on a few pages a network would learn its pattern in place of the words.
     later |= {"word_dropout": 0.0} if Settings(**values).has_own_sites else {}
     later |= _for_accelerators(later | values, accelerators) if accelerators else {}
