@@ -254,7 +254,9 @@ def _for_accelerators(values: Mapping[str, Any], count: int) -> dict[str, Any]:
         return {}
     minibatches = math.gcd(envs // count, 32) if usual.network in WITH_MEMORY else math.gcd(rollout, 32)
     steps = max(int(usual.steps * scale**0.5), _FEWEST_UPDATES * envs * rollout)
-    return {"num_envs": envs, "minibatches": minibatches, "steps": steps, "learning_rate": 1.5 * usual.learning_rate}
+    # At the higher rate, a policy for a checkout can collapse after it has learned.
+    rate = usual.learning_rate * (1 if usual.env == CHECKOUT else 1.5)
+    return {"num_envs": envs, "minibatches": minibatches, "steps": steps, "learning_rate": rate}
 
 
 def new_settings(given: Mapping[str, Any], accelerators: int = 0) -> Settings:

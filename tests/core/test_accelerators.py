@@ -103,5 +103,8 @@ def test_defaults_follow_the_device():
     on_a_cpu, on_eight = (new_settings({"env": "Shop-v0"}, accelerators) for accelerators in (0, 8))
     assert (on_a_cpu.num_envs, on_eight.num_envs) == (256, 8 * 4096)
     assert on_eight.updates >= 100 and on_eight.minibatches > on_a_cpu.minibatches
+    checkout = new_settings({"env": "Checkout-v0"}, accelerators=1)
+    assert (checkout.num_envs, checkout.minibatches, checkout.steps) == (4096, 32, 32_000_000)
+    assert checkout.learning_rate == 0.003 < on_eight.learning_rate
     chosen = new_settings({"num_envs": 64, "steps": 5000}, accelerators=8)
     assert (chosen.num_envs, chosen.steps) == (64, 5000)
