@@ -17,7 +17,7 @@ from numpy.typing import DTypeLike
 
 from gwob_jax.core.arrays import Table, bits_at, running_sum, take, union, words_of_bits
 
-_LONGEST_BY_PRODUCT = 128
+_LONGEST_BY_PRODUCT, _LONGEST_IN_ONE_PASS = 128, 32
 
 
 def only_on_a_cpu(trick: Callable[..., Any], plain: Callable[..., Any], *arguments: Any) -> Any:
@@ -76,6 +76,21 @@ def window(table: Table, start: Array, size: int) -> Array:
     )
 
 
+def tabulated(function: Callable[[Any], Any], number: Table, limit: int) -> Array:
+    """`function(number)`, for a number below `limit`. A CPU copies a short row faster than it works one out."""
+    return only_on_a_cpu(lambda n: take(np.stack([function(i) for i in range(limit)]), n), function, number)
+
+
+def any_of(mask: Array) -> Array:
+    """Of [n] bools. The backend takes a long reduction through memory, in two passes."""
+
+    def by_runs(mask: Array) -> Array:
+        starts = range(0, len(mask), _LONGEST_IN_ONE_PASS)
+        return functools.reduce(operator.or_, (mask[start : start + _LONGEST_IN_ONE_PASS].any() for start in starts))
+
+    return only_on_a_cpu(by_runs, jnp.any, mask)
+
+
 def equal_rows(terms: Table, values: Table) -> Array:
     """For each of `values`, a uint32 with bit r set where it equals terms[r]. 0 equals nothing.
 
@@ -109,6 +124,26 @@ def joined(first: Array, second: Array) -> Array:
         return jnp.where(is_first, jnp.pad(first, (0, len(second))), jnp.pad(second, (len(first), 0)))
 
     return only_on_a_cpu(lambda *parts: jnp.concatenate(parts), by_pads, first, second)
+
+
+def in_runs(values: Array, pattern: np.ndarray, start: int, size: int) -> Array:
+    """[size]: from `start`, a run for each of the [n] values, with that value where the [m] `pattern` holds, else 0.
+
+    A CPU writes short runs an entry at a time, so it does best with a `where` over the whole for each value.
+    """
+
+    def value_by_value(values: Array) -> Array:
+        values, whole = stored(values), jnp.zeros(size, values.dtype)
+        for i in range(len(values)):
+            places = start + i * len(pattern) + np.flatnonzero(pattern)
+            whole = jnp.where(np.isin(np.arange(size), places), values[i], whole)
+        return whole
+
+    def at_once(values: Array) -> Array:
+        runs = jnp.where(pattern[None], values[:, None], 0).ravel()
+        return jnp.pad(runs, (start, size - start - len(runs)))
+
+    return only_on_a_cpu(value_by_value, at_once, values)
 
 
 def _counting(size: int) -> np.ndarray:

@@ -232,13 +232,23 @@ class Compiler:
             np.zeros((), np.uint32),
         )
         narrow = {name: _narrowed(getattr(built.pages, name)) for name in ("look", "text", "option")}
-        return built.replace(pages=built.pages.replace(**narrow), fingerprint=np.array(_checksum(built), np.uint32))
+        return built.replace(
+            pages=built.pages.replace(**narrow),
+            conditions=built.conditions.replace(first_alike=_first_alike(built.conditions)),
+            fingerprint=np.array(_checksum(built), np.uint32),
+        )
 
 
 def _narrowed(column: np.ndarray) -> np.ndarray:
     """A step waits for its page to come from memory. The checksum is of the wide columns."""
     narrow = column.astype(np.int16)
     return narrow if np.array_equal(narrow, column) else column
+
+
+def _first_alike(conditions: Conditions) -> np.ndarray:
+    first: dict[bytes, int] = {}
+    rows = (b"".join(part.tobytes() for part in row) for row in zip(*jax.tree.leaves(conditions), strict=True))
+    return np.array([first.setdefault(row, site) for site, row in enumerate(rows)], np.int32)
 
 
 def _with_cells_of(site: Blueprint, cells: Numbering) -> Numbering:

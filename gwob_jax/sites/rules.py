@@ -28,7 +28,7 @@ def first_scene(sizes: Sizes, tables: Tables, site: Array, draw: Array) -> Scene
 
 
 def signals_of(scene: Scene, tables: Tables) -> Array:
-    conditions = row_of(tables.conditions, scene.site)
+    conditions = row_of(tables.conditions, take(tables.conditions.first_alike, scene.site))
     facts = bits_of(Held(cpu.take_fused(scene.cells, conditions.cell)).value == conditions.value) ^ conditions.negated
     return bits_of(facts & conditions.needs == conditions.needs)
 
@@ -110,7 +110,7 @@ def act(sizes: Sizes, scene: Scene, action: Array, tables: Tables) -> tuple[Scen
     behaviour = row_of(tables.behaviours, cpu.stored(jnp.where(lands, element.behaviour, 0)))
 
     checked, faulty = _faults(scene, row_of(tables.cells, scene.site), behaviour.checks)
-    passes = ~faulty.any()
+    passes = ~cpu.any_of(faulty)
     does, cell, value, signal = behaviour.operations.T
     old, other = (Held(take(scene.cells, at)) for at in (cell, jnp.where(does == Does.COPY, value, 0)))
     results = _result(does, old, value, other, _entry(sizes, scene, tables, cell[0], source))
@@ -125,9 +125,10 @@ def act(sizes: Sizes, scene: Scene, action: Array, tables: Tables) -> tuple[Scen
     focus = jnp.where(lands & element.takes_focus, slot, scene.focus)
     touched = scene.touched | cpu.one_hot(jnp.where(lands, slot, NOTHING), sizes.elements)
     # A new page is drawn afresh, but for the elements that it shares with others.
-    stays = row_of(tables.pages, page_index(after, tables)).stays
-    keeps_focus = ~turned | element_at(after, tables, jnp.maximum(focus, 0)).stays
-    after = after.replace(touched=cpu.stored(touched & (stays | ~turned)), focus=jnp.where(keeps_focus, focus, NOTHING))
+    new_page = cpu.stored(jnp.where(turned, page_index(after, tables), 0))  # page 0 is in the cache
+    stays = cpu.stored(row_of(tables.pages, new_page).stays | ~turned)
+    keeps_focus = take(stays, jnp.maximum(focus, 0))
+    after = after.replace(touched=cpu.stored(touched & stays), focus=jnp.where(keeps_focus, focus, NOTHING))
     events = Events(
         submitted=passes & (behaviour.ending == Ending.SUBMIT),
         left=passes & (behaviour.ending == Ending.LEAVE),

@@ -175,6 +175,7 @@ class Conditions(struct.PyTreeNode):
     value: Table  # [sites, F] int32
     negated: Table  # [sites] uint32
     needs: Table  # [sites, F] uint32: the facts of each signal
+    first_alike: Any = None  # [sites] int32: the first site with the same ones, whose rows are likelier to be cached
 
 
 class Tasks(struct.PyTreeNode):
