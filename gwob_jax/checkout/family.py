@@ -11,7 +11,7 @@ from jax import Array
 from gwob_jax.core import cpu
 from gwob_jax.core.arrays import row_of
 from gwob_jax.core.family import Events
-from gwob_jax.core.rows import Rows
+from gwob_jax.core.rows import Rows, joined_rows
 from gwob_jax.core.state import Observation, Params
 from gwob_jax.dom.family import PageFamily, compact_observation
 from gwob_jax.dom.pages import aim_at, is_shown
@@ -91,16 +91,19 @@ class Checkout(PageFamily):
         return after.replace(form=self.forms.undo_if(was_over, before.form, after.form))
 
     def verdicts(self, scene: CheckoutScene, params: Params) -> Rows:
-        order = cpu.stored(self.shop.verdicts(scene.shop, params))
-        return jax.tree.map(_joined, order, self.forms.verdicts(scene.form, params))
+        return joined_rows(self.verdicts_in_parts(scene, params))
+
+    def verdicts_in_parts(self, scene: CheckoutScene, params: Params) -> tuple[Rows, Rows]:
+        order, form = self.shop.verdicts(scene.shop, params), self.forms.verdicts(scene.form, params)
+        return order, jax.tree.map(lambda column: column[len(order.kind) :], form)
 
     def view(self, scene: CheckoutScene, params: Params) -> Observation:
         config, page = self.config, self.page(scene, params)
         shop = view_shop(config, scene.shop, params.tables.shop)
         form = view_form(config, scene.form, page, params.tables) | {"row_flags": jnp.zeros(config.rows, jnp.uint8)}
         parts = shop | {name: _joined(shop[name], part) for name, part in form.items() if name.startswith("row_")}
-        parts["content"] = jnp.where(scene.in_form, form["content"], shop["content"])
-        parts["flags"] |= form["flags"]
+        parts["content"] = jnp.where(scene.in_form, form["content"], cpu.stored(shop["content"]))
+        parts["flags"] = form["flags"] | cpu.stored(shop["flags"])
         shown = is_shown(page, scene.form.signals) & (parts["content"] != ABSENT)
         return compact_observation(config, page, shown, parts)
 

@@ -1,7 +1,7 @@
 """What a family of envs gives core: a few pure functions over a scene of its own."""
 
 import abc
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 import jax.numpy as jnp
@@ -106,6 +106,10 @@ class Family(abc.ABC):
     def restart(self, key: Array, is_used: Array, params: Params) -> Any:
         """`start`, for auto-reset. Under vmap an env that goes on pays for it too, but drops the scene."""
         return self.start(key, params)
+
+    def verdicts_in_parts(self, scene: Any, params: Params) -> Sequence[Rows]:
+        """`verdicts`, cut where they come from different rules. A CPU judges the parts faster than the whole."""
+        return (self.verdicts(scene, params),)
 
     def undo_if(self, was_over: Array, before: Any, after: Any) -> Any:
         """An episode that has ended gets the action -1. Restoring only what that changes is faster."""

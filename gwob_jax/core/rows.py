@@ -1,13 +1,16 @@
 """A task is a list of requirement rows. Success is all of them, and the potential is their weighted share."""
 
+import functools
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+import jax
 import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
 
 from gwob_jax import limits
+from gwob_jax.core import cpu
 from gwob_jax.core.arrays import Code, is_one_of
 from gwob_jax.core.state import Outcome, Params
 
@@ -86,14 +89,20 @@ def _counts(kind: Array, classes: Sequence[tuple[RowKind, ...]], *masks: ArrayLi
         yield from ([total >> start + 8 * i & 0xFF for i in range(len(classes))] for _, start in together)
 
 
-def judge(rows: Rows, kinds: Collection[RowKind], params: Params) -> tuple[Array, Array]:
+def joined_rows(parts: Sequence[Rows]) -> Rows:
+    return jax.tree.map(lambda *columns: functools.reduce(cpu.joined, columns), *parts)
+
+
+def judge(parts: Sequence[Rows], kinds: Collection[RowKind], params: Params) -> tuple[Array, Array]:
     """The potential, and the Outcome that submitting now would have. `kinds` are those that the rows can have.
 
     A product at or over budget earns no potential at all.
     """
-    limits.check("requirement rows", len(rows.kind), MOST_ROWS)
+    limits.check("requirement rows", sum(len(rows.kind) for rows in parts), MOST_ROWS)
     classes = [each for each in _CLASSES if not set(each[0]).isdisjoint(kinds)]
-    counts = _counts(rows.kind, [each[0] for each in classes], True, rows.verdict != Verdict.MET, rows.credited)
+    members = [each[0] for each in classes]
+    by_part = (list(_counts(rows.kind, members, True, rows.verdict != Verdict.MET, rows.credited)) for rows in parts)
+    counts = jax.tree.map(lambda first, *rest: sum(rest, first), *by_part)
     earned = most = jnp.float32(0)
     outcome = jnp.uint8(Outcome.SUCCESS)
     for (_, setting, mistake), asked, unmet, credited in zip(classes, *counts, strict=True):

@@ -10,7 +10,7 @@ from jax.typing import ArrayLike
 from gwob_jax.core import cpu
 from gwob_jax.core.arrays import flag, select
 from gwob_jax.core.family import Events, Family
-from gwob_jax.core.rows import judge
+from gwob_jax.core.rows import joined_rows, judge
 from gwob_jax.core.state import Observation, Outcome, Params, State
 
 
@@ -54,7 +54,7 @@ def replaying(state: Any, params: Any) -> Any:
 def begin_again_if(family: Family, done: Array, key: Array, state: State, params: Params) -> State:
     done = cpu.stored(done)
     fresh = _first_state(family, family.restart(key, done, replaying(state, params)), params)
-    return prepared(family, select(done, fresh, state), params)
+    return prepared(family, cpu.stored(select(done, fresh, state)), params)
 
 
 def time_step(time: Array, params: Params) -> Array:
@@ -84,10 +84,10 @@ def transition(family: Family, key: Any, before: State, action: ArrayLike, param
     was_over = (before.outcome != Outcome.RUNNING) | (before.time >= params.max_steps_in_episode)
     # Auto-reset uses the step's key too.
     key = key if key is None else jax.random.fold_in(key, 1)
-    scene, events = family.act(key, before.scene, jnp.where(was_over, -1, action), params, **more)
+    scene, events = family.act(key, before.scene, cpu.stored(jnp.where(was_over, -1, action)), params, **more)
     scene = family.undo_if(was_over, before.scene, scene)
-    rows = family.verdicts(scene, params)
-    potential, judged = judge(rows, family.kinds, params)
+    parts = family.verdicts_in_parts(scene, params)
+    potential, judged = judge(parts, family.kinds, params)
     outcome = jnp.where(events.submitted, judged, flag(events.left, Outcome.LEFT_SITE))
     after = before.replace(time=before.time + 1, last_action=action, potential=potential, outcome=outcome)
     reward, unshaped = _rewards(family, before, after, events, params)
@@ -100,7 +100,7 @@ def transition(family: Family, key: Any, before: State, action: ArrayLike, param
     info = {
         "success": after.outcome == Outcome.SUCCESS,
         "outcome": after.outcome,
-        "verdicts": rows.verdict,
+        "verdicts": joined_rows(parts).verdict,
         "unshaped_reward": unshaped,
         "potential": after.potential,
     }

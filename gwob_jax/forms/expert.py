@@ -8,7 +8,7 @@ from gwob_jax.dom.config import Config
 from gwob_jax.dom.nodes import CONTROLS, Effect
 from gwob_jax.dom.pages import action_of, is_shown
 from gwob_jax.dom.tables import Trait
-from gwob_jax.forms.rules import field_rows, works
+from gwob_jax.forms.rules import field_kinds, works
 from gwob_jax.forms.scene import FormScene, current_page, current_site, is_visited, text_in
 from gwob_jax.forms.tables import FormTables
 
@@ -19,7 +19,7 @@ def form_expert(config: Config, form: FormScene, tables: FormTables) -> Array:
     effect = jnp.where(is_shown(page, form.signals), take(tables.nodes.effect, page.node), jnp.uint8(Effect.NONE))
     site, cells = current_site(config, form, tables), form.cells[: config.rows]
     wrong = (text_in(cells, site.rows.initial) != form.wanted) & (not config.conceptual)
-    to_fill = field_rows(config, site) & (wrong | ~is_visited(cells))
+    to_fill = (field_kinds(config, site) > 0) & (wrong | ~is_visited(cells))
     to_fill = take(jnp.pad(to_fill, (0, config.decoys)), page.cell)
     to_do = first_true(is_one_of(effect, *CONTROLS) & (to_fill | ~is_set(form.signals, page.signal)))
     advances, submits = works(config, form, tables, effect, page.cell)

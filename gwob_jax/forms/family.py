@@ -6,6 +6,7 @@ from typing import Any
 import jax.numpy as jnp
 from jax import Array
 
+from gwob_jax.core import cpu
 from gwob_jax.core.family import Events
 from gwob_jax.core.rows import RowKind, Rows
 from gwob_jax.core.state import Observation, Params, State
@@ -38,7 +39,7 @@ class Forms(PageFamily):
         if params.level is not None:
             return self.start(key, params)
         site = jnp.where(is_used, drawn_site(self.config, key, params.tables, params.task), 0)
-        return start_form(self.config, key, params.tables, site)
+        return start_form(self.config, key, params.tables, cpu.stored(site))
 
     def undo_if(self, was_over: Array, before: FormScene, after: FormScene) -> FormScene:
         return after.replace(fresh_signals=jnp.where(was_over, before.fresh_signals, after.fresh_signals))

@@ -8,7 +8,7 @@ from jax import Array
 from jax.typing import ArrayLike
 
 from gwob_jax.core import cpu
-from gwob_jax.core.arrays import first_true, flag, is_one_of, row_of, take
+from gwob_jax.core.arrays import first_true, is_one_of, row_of, take
 from gwob_jax.core.chance import chosen_or_picked, draws, pick
 from gwob_jax.core.family import Events
 from gwob_jax.core.rows import RowKind, Rows
@@ -50,17 +50,21 @@ def start_form(config: Config, key: Array, tables: FormTables, site: Array | Lev
     )
 
 
-def field_rows(config: Config, site: Site) -> Array:
-    """[R] bool"""
-    is_past_products = np.arange(config.rows) >= config.first_field_row
-    return cpu.leading(config.first_field_row + site.num_fields, config.rows) & is_past_products
+def field_kinds(config: Config, site: Site) -> Array:
+    """[R] uint8 RowKind: FIELD where the site has one."""
+    field = np.arange(config.rows, dtype=np.int32) - config.first_field_row
+
+    def kinds(count: Any) -> Any:
+        return ((count > field) & (field >= 0)) * np.uint8(RowKind.FIELD)
+
+    return cpu.tabulated(kinds, site.num_fields, config.fields + 1)
 
 
 def judge_fields(config: Config, form: FormScene, tables: FormTables) -> Rows:
     """A field is met when it holds the profile's value, and earns potential once it was also visited."""
     site, cells = current_site(config, form, tables), form.cells[: config.rows]
     met = is_visited(cells) if config.conceptual else text_in(cells, site.rows.initial) == form.wanted
-    rows = Rows.of(met, pending=~is_visited(cells), kind=flag(field_rows(config, site), RowKind.FIELD))
+    rows = Rows.of(met, pending=~is_visited(cells), kind=field_kinds(config, site))
     return rows._replace(credited=met & is_visited(cells))
 
 
@@ -95,7 +99,7 @@ def act_on_form(
     """Act with the text that the aim's row has among `values`. An action that ends the episode changes nothing."""
     target, effect = aim.target, aim.effect
     value = jnp.where(aim.row < config.rows, take(values, jnp.clip(aim.row, 0, config.rows - 1)), EMPTY)
-    advances, submits = works(config, form, tables, effect, target.cell)
+    advances, submits = cpu.stored(works(config, form, tables, effect, target.cell))
     leaves = effect == Effect.LOSE
     is_control = is_one_of(effect, *CONTROLS)
 

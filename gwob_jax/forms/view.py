@@ -6,11 +6,10 @@ from jax import Array
 
 from gwob_jax.core import cpu
 from gwob_jax.core.arrays import flag, is_set
-from gwob_jax.core.rows import RowKind
 from gwob_jax.dom.config import Config
 from gwob_jax.dom.nodes import Shows
 from gwob_jax.dom.tables import FALSE, TRUE, Flag, Page
-from gwob_jax.forms.rules import field_rows
+from gwob_jax.forms.rules import field_kinds
 from gwob_jax.forms.scene import FormScene, cell_of, current_site, is_visited, text_in
 from gwob_jax.forms.tables import FormTables
 
@@ -29,7 +28,7 @@ def view_form(config: Config, form: FormScene, page: Page, tables: FormTables) -
     return {
         "content": jnp.where(shows == Shows.FIXED, option, content),
         "flags": flags | flag(is_new, Flag.NEW),
-        "row_kind": flag(field_rows(config, site), RowKind.FIELD),
+        "row_kind": field_kinds(config, site),
         "row_key": jnp.asarray(site.rows.key),
         "row_value": form.wanted,
     }

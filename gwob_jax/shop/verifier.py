@@ -9,7 +9,7 @@ from jax import Array
 from jax.typing import ArrayLike
 
 from gwob_jax.core.arrays import Code, Table, bits_of, first_true, flag, is_one_of, is_set, row_of, union
-from gwob_jax.core.cpu import equal_rows
+from gwob_jax.core.cpu import equal_rows, stored
 from gwob_jax.core.rows import RowKind, Rows, Verdict
 from gwob_jax.errors import InputError
 from gwob_jax.shop.design import Screen
@@ -64,7 +64,7 @@ class _Findings(NamedTuple):
 
 def _findings(wanted: Requirements, offer: Offer, selected: Array, places: ArrayLike) -> _Findings:
     either, unwanted, kind = (bits_of(wanted.kind == k) for k in (RowKind.EITHER, RowKind.UNWANTED, RowKind.KIND))
-    matches = equal_rows(wanted.term, offer.option_term)
+    matches = stored(equal_rows(wanted.term, offer.option_term))
     if offer.option_plain is not None:
         matches |= equal_rows(wanted.term, offer.option_plain)
     in_group = equal_rows(wanted.group, offer.option_group)
@@ -72,7 +72,7 @@ def _findings(wanted: Requirements, offer: Offer, selected: Array, places: Array
     buttons = _or_alternatives(matches & (in_group | ~has_group), either) & ~unwanted
     reliefs, avoidable = jnp.zeros_like(buttons), jnp.uint32(0)
     if offer.option_hue is not None:
-        offences = (matches | equal_rows(wanted.term, offer.option_hue)) & unwanted
+        offences = stored((matches | equal_rows(wanted.term, offer.option_hue)) & unwanted)
         reliefs = union(_same_group(offer), jnp.broadcast_to(offences, (len(offences),) * 2)) & ~offences
         buttons, avoidable = jnp.where(offences > 0, 0, buttons), union(True, offences)
 

@@ -1,5 +1,6 @@
 """What a shop's pages show. Nothing here reads a label, or a tab that was not opened."""
 
+import functools
 from typing import Any
 
 import jax.numpy as jnp
@@ -34,21 +35,21 @@ def _span(places: ShopPlaces, start: int, count: int) -> np.ndarray:
 
 def _results_page(places: ShopPlaces, shop: ShopScene, catalog: ShopTables) -> Parts:
     results, listings = results_on_page(places, shop), catalog.listings
-    products, part = jnp.maximum(results, 0), np.arange(places.card_size)[None]
+    products, part = jnp.maximum(results, 0), np.arange(places.card_size)
     is_link, is_price = part == 0, part == places.card_rows
-    columns = np.where(is_price, TITLE_ROWS, part).astype(np.int32)
+    columns = np.where(is_price, TITLE_ROWS, part).astype(np.int32)[None]
     printed = take(listings.printed.ravel(), products[:, None] * listings.printed.shape[1] + columns)
+    content = _placed(places, jnp.where(results[:, None] == ABSENT, ABSENT, printed), places.first_card)
     in_title = union(True, equal_rows(shop.task.wanted.term, take(listings.title_terms, products)))
     was_opened = (results[:, None] == shop.opened[None, :]).any(axis=1)
-    cards = {
-        "content": jnp.where(results[:, None] == ABSENT, ABSENT, printed),
-        "price": jnp.where(is_link | is_price, take(catalog.offers.cents, products)[:, None], 0),
-        "overlap": jnp.where(is_price, jnp.uint32(0), in_title[:, None]),
-        "flags": flag(is_link & was_opened[:, None], Flag.VISITED),
-    }
-    parts = {name: _placed(places, values, places.first_card) for name, values in cards.items()}
     has_no_way_back = _span(places, places.back, 1) & (shop.results_page == 0)
-    return parts | {"content": jnp.where(has_no_way_back, ABSENT, parts["content"])}
+    on_cards = functools.partial(cpu.in_runs, start=places.first_card, size=places.elements)
+    return {
+        "content": jnp.where(has_no_way_back, ABSENT, content),
+        "price": on_cards(take(catalog.offers.cents, products), is_link | is_price),
+        "overlap": on_cards(in_title, ~is_price),
+        "flags": on_cards(flag(was_opened, Flag.VISITED), is_link),
+    }
 
 
 def _product_page(
@@ -66,7 +67,7 @@ def _product_page(
         "content": jnp.where(_span(places, places.first_option + options, places.options - options), ABSENT, printed),
         "price": jnp.where(_span(places, places.price, 1), take(catalog.offers.cents, shop.product), 0),
         "overlap": jnp.where(_span(places, places.title, TITLE_ROWS), in_title, buttons(on_buttons)),
-        "flags": flag(was_read, Flag.VISITED) | flag(buttons(shop.selected), Flag.RESTYLED),
+        "flags": flag(was_read, Flag.VISITED) | flag(cpu.stored(buttons(shop.selected)), Flag.RESTYLED),
         "heading": buttons(take(listings.option_heading, shop.product)),
     }
 

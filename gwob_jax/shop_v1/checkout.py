@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-import jax
 import jax.numpy as jnp
 from flax import struct
 from jax import Array
@@ -11,7 +10,7 @@ from jax import Array
 from gwob_jax.core import cpu
 from gwob_jax.core.arrays import select
 from gwob_jax.core.family import Events
-from gwob_jax.core.rows import RowKind, Rows
+from gwob_jax.core.rows import RowKind, Rows, joined_rows
 from gwob_jax.core.state import Observation, Params
 from gwob_jax.shop.design import Screen
 from gwob_jax.shop.tables import ShopScene
@@ -52,12 +51,15 @@ class ReadingCheckout(ReadingShop):
         return scene.replace(form=self.sites.prepare(scene.form, params))
 
     def verdicts(self, scene: OrderScene, params: Params) -> Rows:  # type: ignore[override]
+        return joined_rows(self.verdicts_in_parts(scene, params))
+
+    def verdicts_in_parts(self, scene: OrderScene, params: Params) -> tuple[Rows, Rows]:
         fields = self.sites.verdicts(scene.form, params)
-        fields = fields._replace(credited=fields.credited & scene.in_form)
-        return jax.tree.map(cpu.joined, super().verdicts(scene.shop, params), fields)
+        return super().verdicts(scene.shop, params), fields._replace(credited=fields.credited & scene.in_form)
 
     def observe(self, scene: OrderScene, params: Params) -> Observation:  # type: ignore[override]
-        return select(scene.in_form, self.sites.observe(scene.form, params), super().observe(scene.shop, params))
+        in_shop = cpu.stored(super().observe(scene.shop, params))
+        return select(scene.in_form, self.sites.observe(scene.form, params), in_shop)
 
     def expert(self, scene: OrderScene, params: Params) -> Array:  # type: ignore[override]
         return jnp.where(scene.in_form, self.sites.expert(scene.form, params), super().expert(scene.shop, params))
