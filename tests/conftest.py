@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import tempfile
@@ -17,6 +18,7 @@ def pytest_configure(config):
     # Most of the suite's time is compiling. These halve it, and the main job in CI runs without them.
     quick_emitters = " --xla_cpu_use_fusion_emitters=false" * version("jax").startswith("0.10.")  # later ones lack it
     os.environ.setdefault("XLA_FLAGS", f"--xla_backend_optimization_level=1{quick_emitters}")
+    gc.set_threshold(50_000, 20, 100)  # tracing makes many objects, and JAX's caches keep them
     config.addinivalue_line("markers", "learns: it runs long enough to be worth LLVM's optimizations")
     os.environ.setdefault("MPLBACKEND", "agg")
 

@@ -4,7 +4,7 @@ import ast
 import runpy
 
 import pytest
-from helpers import ROOT
+from helpers import ROOT, python
 
 import gwob_jax
 
@@ -24,4 +24,8 @@ def test_example(path):
     used = {n.attr for n in nodes if isinstance(n, ast.Attribute) and getattr(n.value, "id", "") == "gwob_jax"}
     assert used <= set(gwob_jax.__all__) and "from gwob_jax" not in path.read_text()
     steps, least = STEPS_AND_SUCCESS[path.name]
-    assert runpy.run_path(str(path))["main"](steps) >= least
+    if path.name == "own_family.py":  # the suite's quick emitters take five times as long over this one
+        script = f"import runpy; print(runpy.run_path({str(path)!r})['main']({steps}))"
+        assert float(python("-c", script, XLA_FLAGS="").split()[-1]) >= least
+    else:
+        assert runpy.run_path(str(path))["main"](steps) >= least
