@@ -22,6 +22,7 @@ from gwob_jax.sites.tables import NOTHING, POOL, Held, Page, SiteFlag, Sizes, Ta
 
 def _page(scene: Scene, tables: Tables) -> tuple[Page, Held]:
     page = row_of(tables.pages, rules.page_index(scene, tables))
+    page = page.replace(look=cpu.stored(page.look), text=cpu.stored(page.text))
     return page, Held(cpu.stored(cpu.take_fused(scene.cells, page.cell)))
 
 

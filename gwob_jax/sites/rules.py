@@ -109,7 +109,8 @@ def act(sizes: Sizes, scene: Scene, action: Array, tables: Tables) -> tuple[Scen
     lands = is_valid & is_usable(scene, element, held)
     behaviour = row_of(tables.behaviours, cpu.stored(jnp.where(lands, element.behaviour, 0)))
 
-    checked, faulty = _faults(scene, row_of(tables.cells, scene.site), behaviour.checks)
+    checked_site = cpu.stored(jnp.where(behaviour.checks > 0, scene.site, 0))  # site 0 is in the cache
+    checked, faulty = _faults(scene, row_of(tables.cells, checked_site), behaviour.checks)
     passes = ~cpu.any_of(faulty)
     does, cell, value, signal = behaviour.operations.T
     old, other = (Held(take(scene.cells, at)) for at in (cell, jnp.where(does == Does.COPY, value, 0)))
