@@ -28,10 +28,9 @@ LEARNERS = {
         "imitation, then PPO": {"imitation": "dagger", "imitation_steps": 1_000_000},
     },
     "Shop-v1": {
-        "imitation": {},
-        "imitation, then PPO": {"imitation_steps": 1_000_000},
-        "PPO, shaped": {"imitation": "none"},
-        "PPO, sparse": {"imitation": "none", "shaping_weight": 0},
+        "PPO, shaped": {},
+        "PPO, sparse": {"shaping_weight": 0},
+        "imitation, by the network shopper": {"network": "shopper", "imitation": "dagger"},
     },
 }
 Actions = Generator[str, None, None]

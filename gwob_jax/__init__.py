@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from gwob_jax.train.miniwob import MiniWoBAgent
     from gwob_jax.train.networks.encoder import ObservationEncoder
     from gwob_jax.train.networks.interface import Pointer
+    from gwob_jax.train.networks.page import PageNetwork
     from gwob_jax.train.networks.pointer import MatchingNetwork, PointerNetwork, RecurrentNetwork
     from gwob_jax.train.networks.reader import ReaderNetwork
     from gwob_jax.train.networks.shopper import ShopperNetwork
@@ -79,6 +80,7 @@ _MODULES = {
     "train.evaluation": ["evaluate"],
     "train.networks.encoder": ["ObservationEncoder"],
     "train.networks.interface": ["Pointer"],
+    "train.networks.page": ["PageNetwork"],
     "train.networks.pointer": ["MatchingNetwork", "PointerNetwork", "RecurrentNetwork"],
     "train.networks.transformer": ["TransformerNetwork"],
     "train.policy": ["load_policy"],
@@ -113,6 +115,7 @@ __all__ = [
     "MiniWoBAgent",
     "ObservationEncoder",
     "Outcome",
+    "PageNetwork",
     "Part",
     "Pointer",
     "PointerNetwork",

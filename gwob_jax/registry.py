@@ -18,7 +18,7 @@ from gwob_jax.forms.design.reading import difficulty_file, load_designs
 from gwob_jax.forms.design.site import Design
 from gwob_jax.forms.family import Forms, OriginalForms
 from gwob_jax.forms.world import FormWorld
-from gwob_jax.ids import CHECKOUT, CHECKOUT_V1, ENV_IDS, FORMS, MINIWOB, READING_IDS, SHOP, SHOP_GAMMA, SHOP_V1, SITES
+from gwob_jax.ids import CHECKOUT, CHECKOUT_V1, FORMS, MINIWOB, READING_IDS, SHOP, SHOP_GAMMA, SHOP_V1, SITES, ids_in
 from gwob_jax.miniwob.looks import LOOK_GRAMS, SIZES
 from gwob_jax.miniwob.tasks import instances, task_names
 from gwob_jax.miniwob.words import POOLS
@@ -32,6 +32,7 @@ from gwob_jax.shop_v1.world import ReadingWorld
 from gwob_jax.sites.blueprint import Blueprint
 from gwob_jax.sites.design.generator import LEVELS
 from gwob_jax.sites.library import Library
+from gwob_jax.sites.mix import MixedWorld
 from gwob_jax.sites.proof import refuse_lost_sites
 from gwob_jax.sites.sets import load_sites
 from gwob_jax.sites.tables import Sizes
@@ -45,15 +46,17 @@ _SHOP_REWARD = {
     "shaping_gamma": SHOP_GAMMA,
     "terminal_potential": 0.0,
 }
-_SITE_REWARD = {"timestep_penalty": 0.01, "cyclic_action_penalty": 0.05, "terminal_potential": 0.0}
+# Waiting never pays under these, whatever the discount. A failure costs nothing and forfeits no shaping, so there is
+# nothing to put off, and every step costs a little.
+_PAGE_REWARD = {"failure_reward": 0.0, "timestep_penalty": 0.002, "cyclic_action_penalty": 0.01}
 DEFAULT_SETTINGS: dict[str, dict[str, Any]] = {
     FORMS: {},
     SHOP: _SHOP_REWARD,
     CHECKOUT: _SHOP_REWARD | {"max_steps_in_episode": 100},
-    SITES: _SITE_REWARD,
-    MINIWOB: _SITE_REWARD | {"max_steps_in_episode": 20},
-    SHOP_V1: _SHOP_REWARD,
-    CHECKOUT_V1: _SHOP_REWARD | {"max_steps_in_episode": 100},
+    SITES: _PAGE_REWARD,
+    MINIWOB: _PAGE_REWARD | {"max_steps_in_episode": 20},
+    SHOP_V1: _PAGE_REWARD,
+    CHECKOUT_V1: _PAGE_REWARD | {"max_steps_in_episode": 100},
 }
 
 _COMMON = ("observation", "elements", "use_conceptual", "max_elements", "step_limit", "encoding", *_REWARD_SETTINGS)
@@ -79,6 +82,9 @@ def make_env(env_id: str | Family, **options: Any) -> Env:
     if isinstance(env_id, Family):
         refuse_unknown_arguments(options, ("step_limit", *_REWARD_SETTINGS))
         return Env(type(env_id).__name__, World(env_id), reward_settings(FORMS, options))
+    env_id, *others = ids = ids_in(env_id)
+    if others:
+        return _mixed_env(ids, options)
     options = _checked_options(env_id, options)
     settings = reward_settings(env_id, options)
     if env_id == FORMS:
@@ -99,6 +105,23 @@ def make_env(env_id: str | Family, **options: Any) -> Env:
     config = config_for(env_id, options, sizes)
     designs = _designs(options, "checkout-heldout" if split == "test" else "checkout") if env_id == CHECKOUT else []
     return Env(env_id, shop_world(config, designs, shop_design, *_catalog_and_goals(options)), settings)
+
+
+def options_of_part(env_id: str, ids: Sequence[str], options: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of a mix's options that go to one of its `ids`. Where Sites-v0 is among them, the designs are its alone."""
+    names = set(_OPTIONS[env_id])
+    if env_id != SITES and SITES in ids:
+        names.discard("designs")
+    return {name: value for name, value in options.items() if name in names}
+
+
+def _mixed_env(ids: Sequence[str], options: Mapping[str, Any]) -> Env:
+    """It has the longest of its parts' step limits."""
+    given = {name: value for name, value in options.items() if value is not None}
+    refuse_unknown_arguments(given, sorted({name for env_id in ids for name in _OPTIONS[env_id]}))
+    envs = [make_env(env_id, **options_of_part(env_id, ids, given)) for env_id in ids]
+    longest = max(envs, key=lambda env: env.settings["max_steps_in_episode"])
+    return Env(",".join(ids), MixedWorld(envs), longest.settings)
 
 
 def _catalog_and_goals(options: Mapping[str, Any]) -> tuple[Catalog, list[Goal]]:
@@ -169,8 +192,6 @@ def shop_world(config: Config, designs: Sequence[Design], *shop: Any, **options:
 
 
 def _checked_options(env_id: str, options: Mapping[str, Any]) -> dict[str, Any]:
-    if env_id not in ENV_IDS:
-        raise unknown("env", env_id, ENV_IDS)
     given = {name: value for name, value in options.items() if value is not None}
     for name in given.keys() - _OPTIONS[env_id]:
         if not any(name in names for names in _OPTIONS.values()):

@@ -13,6 +13,16 @@ ROOT = Path(__file__).resolve().parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"
 ENV_IDS = ("Forms-v0", "Shop-v0", "Checkout-v0")
 
+SMALL_ENVS = {
+    "Forms-v0": {"designs": "code"},
+    "Shop-v0": {"split": "test"},
+    "Checkout-v0": {"split": "test"},
+    "Sites-v0": {"designs": "level1:8,hardest:8"},
+    "MiniWoB-v0": {"instances": 12},
+    "Shop-v1": {"split": "test"},
+    "Checkout-v1": {"split": "test"},
+}
+
 made = functools.cache(gwob_jax.make)
 
 

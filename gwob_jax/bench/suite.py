@@ -17,7 +17,7 @@ from gwob_jax.bench.interfaces import adapter_workloads, measure_browser
 from gwob_jax.bench.steps import env_workload, fill_workload, ppo_workload, shapes_of, tree_bytes
 from gwob_jax.bench.timing import Measurement, Workload, measure, time_in_turns
 from gwob_jax.errors import GwobWarning
-from gwob_jax.ids import CHECKOUT, FORMS, READING_IDS, SHOP, SITE_IDS, VERSION
+from gwob_jax.ids import CHECKOUT, FORMS, MINIWOB, READING_IDS, SHOP, SITE_IDS, VERSION
 from gwob_jax.train.settings import new_settings
 
 YARDSTICK = "Breakout-MinAtar"
@@ -78,6 +78,9 @@ def _workloads(groups: Collection[str], sizes: Sequence[int], best_size: Callabl
         for per_device in (256,) if on_cpu else (4096, 16384):
             settings = new_settings({"num_envs": per_device * devices, **_LEVEL}, 0 if on_cpu else devices)
             yield ppo_workload("PPO on Forms-v0", settings)
+        for network in ("page", "reader"):
+            settings = new_settings({"env": MINIWOB, "network": network}, 0 if on_cpu else devices, devices)
+            yield ppo_workload(f"PPO on {MINIWOB}, {network}", settings)
     if "adapters" in groups:
         yield from adapter_workloads()
 

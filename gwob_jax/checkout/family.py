@@ -1,7 +1,7 @@
 """Checkout-v0: the shop, where Buy Now leads into a form. The product's rows come first, and then the fields'."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import jax
 import jax.numpy as jnp
@@ -50,6 +50,8 @@ def _joined(product_rows: Array, rows: Array) -> Array:
 
 @dataclass(frozen=True)
 class Checkout(PageFamily):
+    has_levels: ClassVar[bool] = False
+
     @property
     def shop(self) -> Shop:
         return Shop(self.config)

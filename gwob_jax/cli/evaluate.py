@@ -8,7 +8,7 @@ from typing import Any
 
 from gwob_jax.cli.shared import add_command, add_task_options
 from gwob_jax.errors import InputError
-from gwob_jax.ids import MINIWOB, READING_IDS, SITE_IDS
+from gwob_jax.ids import FORMS, MINIWOB, PAGE_IDS, SITES
 
 _MOST_SITES_LISTED = 50
 
@@ -35,11 +35,9 @@ def add_commands(commands: Any) -> None:
 def _evaluate(options: argparse.Namespace) -> None:
     from gwob_jax.forms.bank import sizes_to_fit
     from gwob_jax.forms.design.reading import load_designs
-    from gwob_jax.forms.world import FormWorld
     from gwob_jax.miniwob.tasks import TIERS
     from gwob_jax.shop.world import ShopWorld
     from gwob_jax.shop_v1.world import ReadingWorld
-    from gwob_jax.sites.world import SiteWorld
     from gwob_jax.train.evaluation import evaluate
     from gwob_jax.train.policy import load_policy
 
@@ -47,14 +45,16 @@ def _evaluate(options: argparse.Namespace) -> None:
         raise InputError("--browser plays greedily and with the whole page; leave out --sample and --ablate")
     policy = load_policy(options.run_folder, options.policy_seed)
     chosen = {name: getattr(options, name) for name in ("catalog", "split", "step_limit", "encoding", "tasks")}
-    if (options.env or policy.settings.env) in (*SITE_IDS, *READING_IDS):
+    if (options.env or policy.settings.env_ids[0]) in PAGE_IDS:
         chosen["designs"] = options.designs
     elif options.designs:  # no weight depends on the sizes, so they can grow to fit the file
         designs = load_designs(options.designs, options.encoding)
         chosen |= {"designs": designs, **sizes_to_fit(designs, policy.settings.elements != "all")}
     env, params = policy.make_env(options.env, **chosen)
+    if options.browser and "," in env.name:
+        raise InputError(f"--browser plays one env; name one of {env.name} with --env")
     episodes = (100 if options.browser else 1000) if options.episodes is None else options.episodes
-    names = list(dict.fromkeys(getattr(env.world, "names", ())))
+    names = list(dict.fromkeys(env.task_names(params)))
     if env.name == MINIWOB and options.episodes is None:
         episodes = env.num_tasks(params)  # each instance once, so that every task weighs the same
 
@@ -74,20 +74,16 @@ def _evaluate(options: argparse.Namespace) -> None:
         products = result.grouped([goal.product for goal in env.world.goals])
         report["success_rate_over_products"] = statistics.fmean(part.success_rate for part in products.values())
         report["products"] = {id: part.summary() for id, part in products.items()}
-    elif isinstance(env.world, FormWorld) and len(env.world.designs) <= _MOST_SITES_LISTED:
-        names = [design.name or f"site {i}" for i, design in enumerate(env.world.designs)]
-        report["sites"] = {name: part.summary() for name, part in result.grouped(names).items()}
-    elif isinstance(env.world, SiteWorld) and env.name == MINIWOB:
-        by_task = result.grouped(names if options.browser else env.world.names)
+    by_task = result.grouped(names if options.browser and env.name == MINIWOB else env.task_names(params))
+    if env.name not in (FORMS, SITES):
         report["tasks"] = {name: part.summary() for name, part in by_task.items()}
+    elif len(names) <= _MOST_SITES_LISTED:
+        report["sites"] = {name: part.summary() for name, part in by_task.items()}
+    if env.name == MINIWOB:
         rates = {
             tier: [by_task[name].success_rate for name in tasks if name in by_task] for tier, tasks in TIERS.items()
         }
         report["tiers"] = {tier: statistics.fmean(each) for tier, each in rates.items() if each}
-    elif isinstance(env.world, SiteWorld):
-        names = [name or f"site {i}" for i, name in enumerate(env.world.names)]
-        if len(set(names)) <= _MOST_SITES_LISTED:
-            report["sites"] = {name: part.summary() for name, part in result.grouped(names).items()}
     print(json.dumps(report, indent=2) if options.json else _table(report, list(others)))
 
 

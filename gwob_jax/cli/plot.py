@@ -8,7 +8,10 @@ from gwob_jax.cli.shared import add_command
 from gwob_jax.errors import InputError
 from gwob_jax.files.paths import local_path, run_path
 
-_METRICS = ("success_rate", "test_success_rate", "mean_return", "mean_length", "entropy", "policy_loss", "value_loss")
+_METRICS = (
+    "success_rate", "mean_task_success", "success_by_task", "test_success_rate", "mean_return", "mean_length",
+    "entropy", "policy_loss", "value_loss",
+)  # fmt: skip
 
 
 def add_commands(commands: Any) -> None:
@@ -19,7 +22,7 @@ def add_commands(commands: Any) -> None:
 
 
 def _plot(options: argparse.Namespace) -> None:
-    from gwob_jax.render.plots import plot_curves
+    from gwob_jax.render.plots import plot_curves, plot_tasks
     from gwob_jax.train.folder import RunFolder
 
     if (path := local_path(options.out)).suffix.lower() not in (".png", ".svg", ".pdf"):
@@ -36,5 +39,8 @@ def _plot(options: argparse.Namespace) -> None:
         label = labels.setdefault(repr(settings | {"seed": 0, "seeds": 0}), name if names.count(name) == 1 else run)
         curves.setdefault(label, []).extend(lines)
     path.parent.mkdir(parents=True, exist_ok=True)
-    plot_curves(curves, options.metric, path)
+    if options.metric == "success_by_task":
+        plot_tasks(curves, path)
+    else:
+        plot_curves(curves, options.metric, path)
     print(path)

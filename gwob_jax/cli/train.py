@@ -10,27 +10,31 @@ from typing import Any
 from gwob_jax.cli.shared import add_command, env_for, use_a_cpu_device_per_core
 from gwob_jax.errors import GwobError, located
 from gwob_jax.files.paths import run_path
+from gwob_jax.ids import SITES
+from gwob_jax.train.defaults import BY_ENV
 from gwob_jax.train.folder import RunFolder, read_settings_file
-from gwob_jax.train.settings import BY_ENV, FIELDS, SOURCES, WITH_MEMORY, clean_settings, is_switch, make_settings
+from gwob_jax.train.settings import FIELDS, SOURCES, WITH_MEMORY, clean_settings, is_switch, make_settings
 
 _FLAGS = {name: field for name, field in FIELDS.items() if name != "own"}
 _GROUPS = {
-    "what most runs need": "env designs catalog tasks steps seed seeds",
+    "what most runs need": "env designs catalog tasks steps seed seeds start_from",
     "the task": "difficulty shop instances human_goals encoding step_limit",
     "the reward": "shaping_weight terminal_potential timestep_penalty cyclic_action_penalty",
-    "the network": "network width word_dropout read_text bfloat16",
+    "the network": "network width tokens word_width word_dropout read_text bfloat16",
     "imitation and curricula": "imitation imitation_steps curriculum buffer_size replay_share mutation_share",
-    "PPO": "num_envs rollout_steps minibatches epochs learning_rate gamma gae_lambda clip entropy_weight "
-    "row_entropy_weight value_weight max_grad_norm",
+    "PPO": "num_envs rollout_steps minibatches epochs learning_rate gamma gae_lambda bootstrap_time_outs clip "
+    "entropy_weight row_entropy_weight value_weight max_grad_norm",
     "checkpoints and logs": "checkpoint_every eval_every tensorboard",
     "sizes and rules of the v0 forms and shops": "elements use_conceptual a2perf_quirks max_elements max_fields "
     "max_decoys max_requirements",
 }
-_PLACEHOLDERS = {"env": "ID", "tasks": "NAMES", **dict.fromkeys(SOURCES, "FILE")}
+_PLACEHOLDERS = {"env": "ID", "tasks": "NAMES", "start_from": "POLICY", **dict.fromkeys(SOURCES, "FILE")}
 _EXAMPLES = """Train a policy with PPO, by imitation, or both. Each env has defaults that work.
 
   gwob train                                       fill in forms, in about a minute
   gwob train --env Shop-v1 --out runs/shop         shop by reading
+  gwob train --env MiniWoB-v0,Sites-v0             one policy for several envs
+  gwob train --start-from miniwob --env Sites-v0   fine-tune a policy
   gwob train --designs signup.html --steps 20000   learn a page of your own
   gwob train --resume --out runs/shop              go on after a stop"""
 
@@ -110,7 +114,6 @@ def _run(options: argparse.Namespace, given: dict[str, Any]) -> int:
     import jax
 
     from gwob_jax.train.cluster import wait_for_peers
-    from gwob_jax.train.evaluation import evaluate
     from gwob_jax.train.run import train_policy
 
     run = train_policy(options.out, resume=options.resume, **given)
@@ -118,14 +121,24 @@ def _run(options: argparse.Namespace, given: dict[str, Any]) -> int:
         print(f"Stopped and saved at step {run.policy.step:,}. Go on with: gwob train --resume --out {run.folder}")
         return 128 + run.stopped_by
     if jax.process_index() == 0:
-        try:
-            env, params = run.policy.make_env()
-        except GwobError as error:  # a tiny catalogue may have no held-out goal
-            print(f"No held-out score: {error}")
-        else:
-            tasks = "episodes on your sites" if run.policy.settings.has_own_sites else "held-out episodes"
-            for policy, seed in zip(run.policies, range(run.policy.settings.seed, 2**32), strict=False):
-                print(f"Seed {seed} wins {evaluate(policy, env, params).success_rate:.1%} of 1,000 {tasks}.")
+        for env_id in run.policy.settings.env_ids:
+            _print_scores(run.policies, env_id)
         print(f"The run is in {run.folder}. Next: gwob eval {run.folder}")
     wait_for_peers("evaluated")
     return 0
+
+
+def _print_scores(policies: Any, env_id: str) -> None:
+    from gwob_jax.train.evaluation import evaluate
+
+    settings = policies[0].settings
+    try:
+        env, params = policies[0].make_env(env_id)
+    except GwobError as error:  # a tiny catalogue may have no held-out goal
+        print(f"No held-out score: {error}")
+        return
+    episodes = "episodes on your sites" if settings.has_own_sites and env_id == SITES else "held-out episodes"
+    if len(settings.env_ids) > 1:
+        episodes += f" of {env_id}"
+    for seed, policy in enumerate(policies, settings.seed):
+        print(f"Seed {seed} wins {evaluate(policy, env, params).success_rate:.1%} of 1,000 {episodes}.")

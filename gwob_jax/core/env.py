@@ -130,6 +130,12 @@ class Env:
         """The sites, or in a shop the goals."""
         return self.family.num_tasks(self._params(params))
 
+    def task_names(self, params: Params | None = None) -> list[str]:
+        """A name for each task. Tasks of one sort share theirs, and are counted together."""
+        names, count = self.world.task_names(), self.num_tasks(params)
+        is_own_bank = len(names) == count
+        return names if is_own_bank else [f"task {task}" for task in range(count)]
+
     def _params(self, params: Params | None, state: State | None = None) -> Params:
         """The params to use, once they and the state are known to fit."""
         params = self.default_params if params is None else params

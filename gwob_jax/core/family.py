@@ -58,6 +58,7 @@ class Family(abc.ABC):
     """
 
     kinds: ClassVar[tuple[RowKind, ...]] = tuple(RowKind)  # naming only those that occur makes a step faster
+    has_levels: ClassVar[bool] = True  # whether `start` follows `params.level`. If not, a curriculum chooses tasks
 
     @property
     @abc.abstractmethod

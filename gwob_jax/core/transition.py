@@ -12,6 +12,7 @@ from gwob_jax.core.arrays import flag, select
 from gwob_jax.core.family import Events, Family
 from gwob_jax.core.rows import joined_rows, judge
 from gwob_jax.core.state import Observation, Outcome, Params, State
+from gwob_jax.errors import InputError
 
 
 class Transition(NamedTuple):
@@ -41,6 +42,8 @@ def prepared(family: Family, state: State, params: Params) -> State:
 
 
 def begin(family: Family, key: Array, params: Params, **chosen: Any) -> State:
+    if params.level is not None and not family.has_levels:
+        raise InputError("this env has no levels; choose one of its tasks with params.task")
     scene = family.start(key, params, **chosen)
     return prepared(family, _first_state(family, scene, params, bool(chosen)), params)
 

@@ -63,6 +63,14 @@ class World:
         """What it holds, in a few words each."""
         return []
 
+    def task_names(self) -> list[str]:
+        """One for each task of its bank, if they have names."""
+        return []
+
+    def task_weights(self, count: int) -> np.ndarray:
+        """[count] float32, in proportion to how often `reset` draws each task."""
+        return np.ones(count, np.float32)
+
     def frames(self, states: Sequence[State], actions: Sequence[int], params: Params) -> list[Any]:
         return [self.draw(state, params) for state in states]
 

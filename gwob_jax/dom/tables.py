@@ -191,3 +191,12 @@ class Tables(struct.PyTreeNode):
     def without_words(self) -> Self:
         """For an ablation: every word reads as the same one."""
         return self.replace(words=self.words.replace(hashes=0 * self.words.hashes))
+
+
+class VisibleTables(Tables):
+    """What a network is handed. `nodes`, `pages` and `fingerprint` are None."""
+
+    has_shop: bool = struct.field(pytree_node=False)
+
+    def visible(self) -> Self:
+        return self

@@ -5,7 +5,7 @@ from typing import Any
 from flax import struct
 
 from gwob_jax.core.arrays import Table
-from gwob_jax.dom.tables import Tables
+from gwob_jax.dom.tables import Tables, VisibleTables
 
 FIRST_CART_TOTAL = 3  # the texts of the cart's totals follow those with fixed ids
 LOCKS_PER_PAGE = 5  # no lock, then one for each of the four buttons
@@ -49,3 +49,6 @@ class FormTables(Tables):
     sites: Site
     num_sites: Table  # [] int32
     shop: Any = None  # the catalogue's tables, where the bank also has a shop's pages
+
+    def visible(self) -> "VisibleTables":
+        return VisibleTables(self.words, self.looks, self.roles, None, None, self.known, None, self.shop is not None)  # type: ignore[arg-type]

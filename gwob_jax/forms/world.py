@@ -38,6 +38,9 @@ class FormWorld(PageWorld):
     def contents(self) -> list[str]:
         return [counted(len(self.designs), "site")]
 
+    def task_names(self) -> list[str]:
+        return [design.name or f"site {site}" for site, design in enumerate(self.designs)]
+
     def _leading_pages(self) -> list[PagePlan]:
         return []
 

@@ -126,6 +126,7 @@ def generate_number(rng: Random) -> Blueprint:
         "even": range(0, 11, 2),
     }[criterion]
     numbers = [*rng.choices(range(11), k=_DRAWS - 1), rng.choice(fitting)]
+    rng.shuffle(numbers)
     good = [page for page, number in enumerate(numbers, 1) if number in fitting]
     shown = (el("div#display-number", str(text), pages=(page,)) for page, text in enumerate(["-", *numbers]))
     draws = Operation(Does.ADD, PAGE, 1), Operation(Does.SET, PAGE, 1, (equals(PAGE, _DRAWS),))

@@ -13,6 +13,8 @@ from gwob_jax.miniwob.page import (
     follows,
     look,
     mends,
+    milestones,
+    reaches,
     sets,
     showing,
     submit,
@@ -227,6 +229,7 @@ def form_sequence_3(rng: Random) -> Blueprint:
     }
     arrow = el("b.button", "▾", background=0xF8F8F8)
     opener = el("div.selectric", el("span.label", **showing("height")), arrow, background=0xF8F8F8, **toggles("list"))
+    opener.operations += reaches("the list was opened")
     menu = el("div.selectric-scroll", el("ul", *items.values()))
     wrapper = el(
         "div.selectric-wrapper",
@@ -245,5 +248,5 @@ def form_sequence_3(rng: Random) -> Blueprint:
         {"dropdown target": wanted["height"], "button target": wanted["button"]},
         body([el("div#dropdown-container", wrapper), el("div#buttons", *buttons.values())]),
         [Step(items[wanted["height"]], when=unmet), Step(opener, when=unmet), Step(buttons[wanted["button"]])],
-        wanted,
+        wanted | milestones("the list was opened"),
     )

@@ -44,6 +44,15 @@ def sets(cell: str, value: Value = "") -> tuple[Operation, ...]:
     return (Operation(Does.SET, cell, value),)
 
 
+def reaches(milestone: str) -> tuple[Operation, ...]:
+    """A milestone is a cell that every way to win sets. A task wants it only so that progress is rewarded."""
+    return sets(milestone, TICKED)
+
+
+def milestones(*names: str) -> dict[str, Value]:
+    return dict.fromkeys(names, TICKED)
+
+
 def goes_to(page: int, *more: Operation) -> dict[str, Any]:
     return {"operations": (*more, *sets(PAGE, page))}
 

@@ -16,6 +16,8 @@ from gwob_jax.miniwob.page import (
     decides,
     el,
     goes_to,
+    milestones,
+    reaches,
     sets,
     showing,
     submit,
@@ -23,8 +25,8 @@ from gwob_jax.miniwob.page import (
     types,
 )
 from gwob_jax.miniwob.words import PLACES, place
-from gwob_jax.sites.blueprint import PAGE, Blueprint, Cell, Node, Operation, Step, Test, differs, equals
-from gwob_jax.sites.tables import GARBLED, Does
+from gwob_jax.sites.blueprint import PAGE, Blueprint, Cell, Node, Operation, Step, Test, Value, differs, equals
+from gwob_jax.sites.tables import GARBLED, TICKED, Does
 from gwob_jax.sites.words import MONTHS
 
 _YEAR, _DAYS = 2016, ("Su", "Mo", "Tu", "We", "Th", "Fr", "Sa")
@@ -75,6 +77,10 @@ def use_autocomplete(rng: Random) -> Blueprint:
     return task(instruction, fields, page, [types(field, "start"), Step(fitting[0]), Step(done)], boxes=["text"])
 
 
+def _turned_to(month: int) -> str:
+    return f"{MONTHS[month - 1]} was shown"
+
+
 class _Calendar(NamedTuple):
     """Page 0 has it closed, and the months follow."""
 
@@ -86,6 +92,11 @@ class _Calendar(NamedTuple):
     def cells(self) -> dict[str, Cell]:
         return {"month": Cell(len(self.months))}
 
+    def milestones(self, date: str) -> dict[str, Value]:
+        """It opens on its last month, and turns back one at a time."""
+        earlier = range(int(date[:2]), self.months[-1])
+        return milestones("the calendar was opened", *map(_turned_to, earlier))
+
     def plan(self, date: str, field: Node) -> list[Step]:
         month, unmet = int(date[:2]), (differs("date", date),)
         arrows = [self.arrows[other, 1 if other < month else -1] for other in self.months if other != month]
@@ -93,7 +104,8 @@ class _Calendar(NamedTuple):
 
 
 def _date_box(spec: str) -> Node:
-    return el(spec, operations=(Operation(Does.COPY, PAGE, "month"),), **showing("date"))
+    opens = Operation(Does.COPY, PAGE, "month"), *reaches("the calendar was opened")
+    return el(spec, operations=opens, **showing("date"))
 
 
 def _calendar(months: range) -> _Calendar:
@@ -102,7 +114,9 @@ def _calendar(months: range) -> _Calendar:
         for way, name, side in ((-1, "prev", "w"), (1, "next", "e")):
             icon, can = el(f"span.ui-icon ui-icon-circle-triangle-{side}", name.title()), month + way in months
             spec = f"a.ui-datepicker-{name} ui-corner-all" + " ui-state-disabled" * (not can)
-            whole.arrows[month, way] = el(spec, icon, **goes_to(page + way) if can else {})
+            whole.arrows[month, way] = el(
+                spec, icon, **goes_to(page + way, *reaches(_turned_to(month + way))) if can else {}
+            )
         weeks = []
         for week in calendar.Calendar(calendar.SUNDAY).monthdayscalendar(_YEAR, month):
             cells = []
@@ -149,8 +163,8 @@ def choose_date(rng: Random, first_month: int = 1) -> Blueprint:
     page, picker, field, done = _date_page(first_month)
     date = _date(rng, picker.months)
     fields = dict(zip(("month", "day", "year"), map(int, date.split("/")), strict=True))
-    plan = [*picker.plan(date, field), Step(done)]
-    return task(f"Select {date} as the date and hit submit.", fields, page, plan, {"date": date}, picker.cells())
+    plan, wanted = [*picker.plan(date, field), Step(done)], {"date": date} | picker.milestones(date)
+    return task(f"Select {date} as the date and hit submit.", fields, page, plan, wanted, picker.cells())
 
 
 def choose_date_easy(rng: Random) -> Blueprint:
@@ -220,11 +234,15 @@ def _results(rng: Random, criterion: str, date: str, page: int) -> tuple[Node, N
 def book_flight(rng: Random) -> Blueprint:
     picker, criterion = _calendar(range(10, 13)), rng.choice(("cheapest", "shortest"))
     date, results_page = _date(rng, picker.months), len(picker.months) + 1
-    fields, wanted, boxes, outside = {"criterion": criterion}, {"date": date, CHOICE: RIGHT}, [], []
+    fields, boxes, outside = {"criterion": criterion}, [], []
+    wanted: dict[str, Any] = {"date": date, CHOICE: RIGHT} | picker.milestones(date) | milestones("the search was sent")
     plan: list[Step] = []
     for number, name in enumerate(("from", "to"), 1):
         fields[name], texts, wanted[name] = _airports(rng)
         boxes.append(box(f"input_text#flight-{name}.flight-input ui-autocomplete-input", name))
+        # Suggestions show only once the field is typed, and picking one then replaces it in the box.
+        boxes[-1].operations += (Operation(Does.APPEND, f"{name}, as typed"),)
+        wanted[f"{name}, as typed"] = fields[name]
         menu, items = _suggestions(rng, number, name, fields[name], texts, pages=(0,))
         # The status is a node of its own beside the menus, so that the calendars' pages keep no room for those.
         outside += [
@@ -233,7 +251,9 @@ def book_flight(rng: Random) -> Blueprint:
         ]
         plan = [Step(items[texts.index(wanted[name])]), *plan, types(boxes[-1], name)]
     ready = (*(Test(name, ("", fields[name], GARBLED), False) for name in ("from", "to")), differs("date", ""))
-    search = el("button#search", "Search", operations=(Operation(Does.SET, PAGE, results_page, ready),))
+    is_right = tuple(equals(name, wanted[name]) for name in ("from", "to", "date"))
+    sends = Operation(Does.SET, PAGE, results_page, ready), Operation(Does.SET, "the search was sent", TICKED, is_right)
+    search = el("button#search", "Search", operations=sends)
     field = _date_box("input_text#datepicker.flight-input hasDatepicker")
     departure = (
         el("div.departure-header", "Departure Date", background=0x003399),

@@ -5,7 +5,9 @@ from random import Random
 from typing import Any
 
 from gwob_jax.miniwob.page import (
+    CHOICE,
     INERT,
+    RIGHT,
     WHITE,
     body,
     box,
@@ -14,6 +16,8 @@ from gwob_jax.miniwob.page import (
     goes_to,
     look,
     mends,
+    milestones,
+    reaches,
     sets,
     showing,
     submit,
@@ -74,7 +78,12 @@ def _composer(name: str, page: int, info: Sequence[Node], label: str, text: Node
 def _open_mail(action: str) -> tuple[Node, Node, dict[str, Node]]:
     close, icons = el("span#close-email", **goes_to(_INBOX, *sets("sender"))), _icons(action)
     links = {
-        name: el(f"span.email-{name}", el("div.icon"), el("div", name.title()), **goes_to(page))
+        name: el(
+            f"span.email-{name}",
+            el("div.icon"),
+            el("div", name.title()),
+            **goes_to(page, *reaches(f"a {name} was begun")),
+        )
         for name, page in (("reply", _REPLY), ("forward", _FORWARD))
     }
     who = el("span.email-left", el("div.email-sender", **showing("sender")), el("div", "to me"))
@@ -93,7 +102,9 @@ def email_inbox(
     rng: Random, actions: Sequence[str] = tuple(_PLAIN), most: int = 11, free: bool = False, names_task: bool = True
 ) -> Blueprint:
     action, (to, *senders) = rng.choice(actions), rng.sample(NAMES, 1 + rng.randint(min(4, most - 1), most))
-    by, threads, plan = rng.choice(senders), [], []
+    (by, another_sender), threads, plan = rng.sample(senders, 2), [], []
+    if rng.random() < 0.5:  # the original's tasks with free wordings always do so, and its others seldom
+        to = another_sender
     for sender in senders:
         subject, text, icons = prose(rng, 1, 3), prose(rng, 5, 15), _icons(action, *sets("sender", sender))
         name = el("div.email-sender", sender)
@@ -124,7 +135,8 @@ def email_inbox(
     fields = dict(sorted(({"by": by} | typed | ({"task": action} if names_task else {})).items()))
     instruction = (rng.choice(_FREE[action].split("|")) if free else _PLAIN[action]).format(**fields)
     page = body([el("div#main", header, *threads, pages=(_INBOX,)), mail, *(each[0] for each in composers.values())])
-    return task(instruction, fields, page, plan, {"sender": by, "done": action} | typed, boxes=("message", "to"))
+    wanted = {"sender": by, "done": action} | typed | (milestones(f"a {action} was begun") if typed else {})
+    return task(instruction, fields, page, plan, wanted, boxes=("message", "to"))
 
 
 def _post(name: str, user: str, text: str, controls: Sequence[Node], *more: Node, **behaviour: Any) -> Node:
@@ -150,6 +162,7 @@ def social_media(rng: Random) -> Blueprint:
                 for name, text in (_MENU.items() if i in pages else ())
             }
             more = el("span.more", **toggles(PAGE, i))
+            more.operations += reaches("the menu was opened") if author == user else ()
             menu = el("span", more, *[el("ul", *items.values(), background=WHITE, pages=(i,))] * bool(items))
             posts.append(_post(*about, [*clicks.values(), menu], el("span.spacer"), el("span.time", time), pages=pages))
             if author == user:
@@ -157,9 +170,9 @@ def social_media(rng: Random) -> Blueprint:
                 plan += [Step(items[action])] if action in items else []
                 plan += [Step(clicks.get(action, more), when=(test,)) for test in on_page]
     label = _MENU.get(action, action.title())
-    return task(
-        f'For the user {user}, click on the "{label}" button.', {"user": user, "button": label}, body(posts), plan
-    )
+    instruction = f'For the user {user}, click on the "{label}" button.'
+    wanted = {CHOICE: RIGHT} | (milestones("the menu was opened") if action in _MENU else {})
+    return task(instruction, {"user": user, "button": label}, body(posts), plan, wanted)
 
 
 def social_media_all(rng: Random, some: bool = False) -> Blueprint:

@@ -39,6 +39,7 @@ def plot_learning_curve(metrics: Lines, title: str, path: Any) -> None:
     figure, lines = Figure(figsize=(9, 3.4), layout="constrained"), list(metrics)
     success, returns = figure.subplots(1, 2)
     draw_curve(success, lines, "success_rate", "training")
+    draw_curve(success, lines, "mean_task_success", "mean over tasks")
     draw_curve(success, lines, "test_success_rate", "test sites", "o")
     draw_curve(returns, lines, "mean_return", None)
     success.set(ylabel="success rate")
@@ -55,6 +56,34 @@ def plot_curves(runs: Mapping[str, Lines], metric: str, path: Any) -> None:
         draw_curve(axes, lines, metric, label)
     axes.legend()
     figure.savefig(path, dpi=110)
+
+
+def plot_tasks(runs: Mapping[str, Lines], path: Any) -> None:
+    """A panel for each run, with a strip for each task that shows its success over training. The hardest are last."""
+    tables = {label: _success_by_task(lines) for label, lines in runs.items()}
+    most_tasks = max(len(names) for _, names, _ in tables.values())
+    figure = Figure(figsize=(7 * len(tables), 1.5 + 0.14 * most_tasks), layout="constrained")
+    panels = figure.subplots(1, len(tables), squeeze=False)[0]
+    for axes, (label, (steps, names, rates)) in zip(panels, tables.items(), strict=True):
+        strips = axes.pcolormesh([0, *steps], np.arange(len(names) + 1), rates, vmin=0, vmax=1)
+        axes.set_yticks(np.arange(len(names)) + 0.5, names, fontsize=7, parse_math=False)
+        axes.set_title(label, parse_math=False)
+        axes.set(xlabel="env steps")
+        axes.xaxis.set_major_formatter(EngFormatter())
+    figure.colorbar(strips, label="success rate", fraction=0.04, aspect=30)
+    figure.savefig(path, dpi=110)
+
+
+def _success_by_task(lines: Lines) -> tuple[list[int], list[str], np.ndarray]:
+    """The steps, the tasks from the hardest up, and their [tasks, steps] means over seeds. NaN is not yet played."""
+    rates: dict[str, dict[int, list[float]]] = {}
+    for line in lines:
+        for name, rate in line.get("success_by_task", {}).items():
+            rates.setdefault(name, {}).setdefault(line["step"], []).append(rate)
+    steps = sorted({step for by_step in rates.values() for step in by_step})
+    strips = {name: [np.mean(by_step.get(step, np.nan)) for step in steps] for name, by_step in rates.items()}
+    names = sorted(strips, key=lambda name: np.nanmean(strips[name]))
+    return steps, names, np.array([strips[name] for name in names]).reshape(len(names), len(steps))
 
 
 def plot_throughput(curves: Mapping[str, Sequence[tuple[int, float]]], title: str, path: os.PathLike[str]) -> None:

@@ -25,6 +25,7 @@ from gwob_jax.shop.view import dense_parts, view_shop
 @dataclass(frozen=True)
 class Shop(PageFamily):
     kinds: ClassVar[tuple[RowKind, ...]] = (RowKind.KIND, RowKind.ATTRIBUTE, RowKind.OPTION, RowKind.PRICE)
+    has_levels: ClassVar[bool] = False
 
     def num_tasks(self, params: Params) -> int:
         return int(params.tables.shop.num_tasks)

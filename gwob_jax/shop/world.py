@@ -26,7 +26,7 @@ from gwob_jax.forms.world import FormWorld
 from gwob_jax.shop.catalog.instructions import InstructionParser
 from gwob_jax.shop.catalog.products import Catalog, Goal
 from gwob_jax.shop.catalog.reading import complete_goal
-from gwob_jax.shop.compiler import ShopCompiler, shop_pages
+from gwob_jax.shop.compiler import ShopCompiler, goal_rows, shop_pages
 from gwob_jax.shop.design import ShopDesign
 from gwob_jax.shop.language.prices import split_webshops_budget
 from gwob_jax.shop.reachability import find_targets
@@ -40,6 +40,11 @@ _BUDGET = re.compile(r"(?<=, and price lower than )[\d.]+(?= dollars\s*$)")
 def _wording(instruction: str) -> str:
     """Without the amount of WebShop's budget, which it draws again in every run."""
     return " ".join(_BUDGET.sub("", instruction).lower().split())
+
+
+def sort_of_goal(goal: Goal) -> str:
+    """Goals that ask for as many things are about as hard as each other."""
+    return counted(len(goal_rows(goal)) - 1, "requirement")
 
 
 class ShopWorld(FormWorld):
@@ -71,6 +76,9 @@ class ShopWorld(FormWorld):
     def contents(self) -> list[str]:
         sites = [counted(len(self.designs), "checkout site")] * bool(self.designs)
         return [counted(len(self.catalog.products), "product"), counted(len(self.goals), "goal"), *sites]
+
+    def task_names(self) -> list[str]:
+        return list(map(sort_of_goal, self.goals))
 
     def _leading_pages(self) -> list[PagePlan]:
         return shop_pages(self.shop_design, self.library)

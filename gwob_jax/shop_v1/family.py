@@ -34,6 +34,7 @@ class ReadingShop(Family):
     layout: Config  # of the shop's pages
     after_buying: Screen = Screen.PRODUCT
     kinds: ClassVar[tuple[RowKind, ...]] = Shop.kinds
+    has_levels: ClassVar[bool] = False
 
     @property
     def num_actions(self) -> int:
@@ -54,10 +55,14 @@ class ReadingShop(Family):
         return after
 
     def verdicts(self, scene: ShopScene, params: Params) -> Rows:
-        """A requirement earns its share only once a page has shown that it is met."""
+        """A requirement earns its share once a page has shown that it is met, and only on a product that can win.
+
+        So reading never costs, and neither does leaving a wrong product.
+        """
         shop = params.tables.store.shop
         rows, shown = judge_order(scene, shop), judge_what_was_shown(scene, shop)
-        return rows._replace(credited=rows.credited & (shown == Verdict.MET))
+        can_win = ~(rows.verdict == Verdict.FAILED).any()
+        return rows._replace(credited=rows.credited & (shown == Verdict.MET) & can_win)
 
     def observe(self, scene: ShopScene, params: Params) -> Observation:
         tables, parts = params.tables, view_shop(self.layout, scene, params.tables.store.shop)

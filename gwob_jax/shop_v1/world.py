@@ -25,7 +25,7 @@ from gwob_jax.shop.compiler import goal_rows, row_names
 from gwob_jax.shop.design import TABS, ShopDesign
 from gwob_jax.shop.family import Shop
 from gwob_jax.shop.places import TITLE_ROWS, places_of
-from gwob_jax.shop.world import ShopWorld
+from gwob_jax.shop.world import ShopWorld, sort_of_goal
 from gwob_jax.shop_v1.checkout import ReadingCheckout
 from gwob_jax.shop_v1.expert import plan_tours
 from gwob_jax.shop_v1.family import ReadingShop
@@ -143,6 +143,9 @@ class ReadingWorld(SeenWorld):
     def contents(self) -> list[str]:
         sites = [counted(len(self.sites), "checkout site")] * bool(self.sites)
         return [counted(len(self.catalog.products), "product"), counted(len(self.goals), "goal"), *sites]
+
+    def task_names(self) -> list[str]:
+        return list(map(sort_of_goal, self.goals))
 
     def checked_start(self, chosen: dict[str, Any]) -> dict[str, Any]:
         counts = {"goal": len(self.goals)} | ({"site": len(self.sites)} if self.sites else {})

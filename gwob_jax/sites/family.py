@@ -36,6 +36,7 @@ class Sites(Family):
 
     config: Sizes
     kinds: ClassVar[tuple[RowKind, ...]] = (RowKind.FIELD,)
+    has_levels: ClassVar[bool] = False
 
     @property
     def num_actions(self) -> int:
@@ -64,7 +65,8 @@ class Sites(Family):
         return scene.replace(signals=rules.signals_of(scene, params.tables))
 
     def verdicts(self, scene: Scene, params: Params) -> Rows:
-        return rules.verdicts(scene, params.tables)
+        """Whether a cell counts depends on the signals, which an action has just outdated."""
+        return rules.verdicts(self.prepare(scene, params), params.tables)
 
     def drawn(self, strings: Any, scene: Scene) -> Any:
         """This episode's stand-ins for the words of the pools."""

@@ -231,6 +231,14 @@ class Tables(struct.PyTreeNode):
     num_sites: Table  # [] int32
     fingerprint: Table  # [] uint32
 
+    @classmethod
+    def of_words(cls, strings: Strings, looks: Looks) -> "Tables":
+        """With None for all the rest."""
+        return Tables(strings, looks, *[None] * 9)  # type: ignore[arg-type,call-arg]
+
+    def visible(self) -> "Tables":
+        return Tables.of_words(self.strings, self.looks)
+
     def without_words(self) -> Self:
         """For an ablation. Numbers stay, and so does whether two strings are the same."""
         strings, looks = (jax.tree.map(jnp.zeros_like, part) for part in (self.strings, self.looks))

@@ -99,6 +99,9 @@ class SiteWorld(SeenWorld):
             return [counted(len(set(self.names)), "task"), counted(len(self.sites), "page")]
         return [counted(len(self.sites), "site")]
 
+    def task_names(self) -> list[str]:
+        return [name or f"site {site}" for site, name in enumerate(self.names)]
+
     def _address(self, state: State) -> str:
         return self.site(int(state.site)).name
 

@@ -30,7 +30,7 @@ from gwob_jax.files.paths import is_in_bucket
 from gwob_jax.files.values import check_version
 from gwob_jax.train.ppo import TrainState
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 KEPT = 3
 _COMMIT_FILE = "commit_success.txt"
 _IN_PLACE = ocp.options.AtomicityOptions(ocp.options.AtomicityMode.COMMIT_FILE, allow_legacy_atomic_rename=True)
@@ -74,7 +74,7 @@ def like(template: Any, arrays: Arrays) -> Any:
 
 
 def items_of_state(state: TrainState) -> dict[str, Any]:
-    rest = {"optimizer": state.optimizer, "actors": state.actors, "generator": state.generator}
+    rest = {"optimizer": state.optimizer, "actors": state.actors, "generator": state.generator, "tally": state.tally}
     return {"weights": state.weights, "rest": rest}
 
 

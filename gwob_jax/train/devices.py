@@ -47,7 +47,7 @@ class ShardedPPO:
         _check_shares(settings, parts.agent.has_memory, self.mesh.size)
         self.ppo = PPO(settings, parts, AXIS)
         everywhere = PartitionSpec()
-        self._specs = TrainState(everywhere, everywhere, PartitionSpec(None, AXIS), everywhere)  # type: ignore[arg-type]
+        self._specs = TrainState(everywhere, everywhere, PartitionSpec(None, AXIS), everywhere, everywhere)  # type: ignore[arg-type]
         self.shardings = jax.tree.map(self._sharding, self._specs)
         self._init = jax.jit(self._init_seeds, out_shardings=self.shardings, compiler_options=self._on_a_cpu(0))
         self._teach = jax.jit(self._taught_generator, out_shardings=self.shardings.generator)
@@ -111,13 +111,17 @@ class ShardedPPO:
     def init(self) -> TrainState:
         return self._init(self.params, self._first_generator)
 
-    def start(self) -> TrainState:
-        """`init`, which XLA compiles while Python traces the first update. JAX keeps the trace."""
+    def start(self, weights: Any = None) -> TrainState:
+        """`init`, which XLA compiles while Python traces the first update. JAX keeps the trace.
+
+        `weights` replace the random ones.
+        """
         given = self.params, self._first_generator
         with ThreadPoolExecutor(1) as pool:
             compiling = pool.submit(self._init.lower(*given).compile)
             self.lowered_update(imitates=self.settings.phase_at(0)[0])
-        return compiling.result()(*given)
+        state = compiling.result()(*given)
+        return state if weights is None else state.replace(weights=jax.tree.map(self._replicated, weights))
 
     def abstract_state(self) -> TrainState:
         """Shapes, dtypes and shardings, to restore a checkpoint into."""
@@ -139,7 +143,7 @@ class ShardedPPO:
         def play(key: Array, levels: Any) -> Evaluation:
             keys = jax.random.split(key, len(jax.tree.leaves(levels)[0]))
             columns = _for_each_seed(
-                lambda one: play_out(self.parts.env, player, one, params, keys, levels=levels), weights
+                lambda one: play_out(self.parts.played, player, one, params, keys, levels=levels), weights
             )
             return Evaluation(None, *columns)  # type: ignore[arg-type]
 

@@ -19,6 +19,7 @@ from gwob_jax.dom.family import PageFamily
 from gwob_jax.errors import InputError, unknown
 from gwob_jax.shop_v1.family import ReadingShop
 from gwob_jax.sites.family import Sites
+from gwob_jax.sites.mix import Mix
 from gwob_jax.train.playing import ABLATIONS, Player, play_out
 from gwob_jax.train.policy import Policy
 from gwob_jax.train.results import Evaluation
@@ -58,7 +59,7 @@ def player_for(actor: Any, env: Any, sample: bool, ablate: str | None, memory: A
         actor, memory = actor.agent, actor.weights
     elif not callable(actor) and actor not in ("random", "expert"):
         raise unknown("actor", actor, ("random", "expert"))
-    families = (PageFamily, Sites, ReadingShop) if ablate == "words" else (PageFamily,)
+    families = (PageFamily, Sites, ReadingShop, Mix) if ablate == "words" else (PageFamily,)
     if ablate and not (is_plain(env) and isinstance(env.family, families)):
         raise InputError("ablations need a shipped env without a wrapper; that of words is the one for sites and v1")
     return Player(actor, sample, ablate), memory, _rules_alone(env.family) if is_plain(env) else env

@@ -17,7 +17,7 @@ from gwob_jax.files.values import check_version
 from gwob_jax.train.lease import PREFIX
 from gwob_jax.train.settings import Settings
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def read_settings_file(path: Path, encoding: str | None = None) -> dict[str, Any]:

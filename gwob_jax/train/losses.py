@@ -22,6 +22,7 @@ class Batch(NamedTuple):
     advantage: Array
     target: Array  # for the value
     done: Array
+    percept: Any = None  # of a network that perceives
 
 
 def advantages_of(

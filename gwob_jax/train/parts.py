@@ -17,15 +17,18 @@ from gwob_jax.core.env import is_plain
 from gwob_jax.core.wrapper import Wrapper, refuse_unused_overrides
 from gwob_jax.dom.tables import Tables
 from gwob_jax.errors import InputError, brief
+from gwob_jax.forms.family import Forms
 from gwob_jax.forms.level_generator import mutate_level, sample_level
 from gwob_jax.registry import make_env
 from gwob_jax.train.networks.interface import Agent
 from gwob_jax.train.networks.narrowing import without_padding
+from gwob_jax.train.networks.page import PageNetwork
 from gwob_jax.train.networks.pointer import MatchingNetwork, PointerNetwork, RecurrentNetwork
 from gwob_jax.train.networks.reader import ReaderNetwork
 from gwob_jax.train.networks.shopper import ShopperNetwork
 from gwob_jax.train.networks.transformer import TransformerNetwork
 from gwob_jax.train.settings import NETWORKS, Settings
+from gwob_jax.train.tasks import LevelsAsTasks, Tasks
 
 _NETWORKS = {
     "pointer": PointerNetwork,
@@ -44,6 +47,7 @@ class Parts:
     extra_loss: Callable[..., Array] | None = None
     generator: Any = None  # a pytree that can be called; None where episodes come from the env's own bank
     mutator: Callable[[Array, Any], Any] = mutate_level
+    tasks: Tasks | None = None  # where a curriculum chooses among the env's own tasks
 
     @classmethod
     def of(cls, settings: Settings, env: Any = None, params: Any = None, network: Any = None, **rest: Any) -> "Parts":
@@ -52,15 +56,18 @@ class Parts:
             params = env.host_params
         refuse_unused_overrides(env)
         params = env.default_params if params is None else params
-        if settings.curriculum != "bank":
-            if not hasattr(params, "level"):
-                raise InputError("a curriculum needs params with a `level`, on which episodes then start")
-            generator = rest.get("generator", sample_level)
-            is_plain = jax.tree_util.all_leaves([generator])
-            rest["generator"] = jax.tree_util.Partial(generator) if is_plain else generator
         if "mutator" in rest and settings.curriculum != "replay":
             raise InputError("only curriculum='replay' uses a mutator")
+        if "generator" in rest and settings.curriculum == "unlearned":
+            raise InputError("curriculum='unlearned' chooses the tasks itself, and uses no generator")
+        if settings.curriculum != "bank":
+            rest |= _curriculum_parts(settings, env, params, rest)
         return cls(env, params, agent_for(settings, network, learns=True), **rest)
+
+    @property
+    def played(self) -> Any:
+        """The env, as one that starts on this run's levels."""
+        return LevelsAsTasks(self.env) if self.tasks else self.env
 
     def network_tables(self, params: Any) -> Any:
         """Of `self.params`, traced. A run's tables never grow, so the encoder need not read their room to grow."""
@@ -69,12 +76,46 @@ class Parts:
         return without_padding(tables, tables_of(self.params)) if can_cut else tables
 
 
+def _curriculum_parts(settings: Settings, env: Any, params: Any, own: Mapping[str, Any]) -> dict[str, Any]:
+    """Levels are generated where the env can start on one and there is a generator. Elsewhere they are tasks."""
+    if not hasattr(params, "level"):
+        raise InputError("a curriculum needs params with a `level`, on which episodes then start")
+    family = getattr(env, "family", None)
+    makes_forms = isinstance(family, Forms) and not (settings.designs or settings.difficulty)
+    has_levels = getattr(family, "has_levels", True) and ("generator" in own or makes_forms)
+    if has_levels and settings.curriculum != "unlearned":
+        parts: dict[str, Any] = {"generator": sample_level}
+    elif family is None:
+        raise InputError(f"{settings.env} has no bank of tasks for a curriculum to choose from; pass a generator")
+    elif params.task is not None:
+        raise InputError("a curriculum chooses the tasks, but params.task names one; pass curriculum='bank'")
+    else:
+        names = env.task_names(params)
+        tasks = Tasks(names, env.world.task_weights(len(names)))
+        parts = {"tasks": tasks, "generator": tasks.any, "mutator": tasks.another_like}
+        if "generator" in own:
+            _refuse_what_is_no_task(own["generator"], settings.env)
+    parts |= own
+    if jax.tree_util.all_leaves([parts["generator"]]):
+        parts["generator"] = jax.tree_util.Partial(parts["generator"])
+    return parts
+
+
+def _refuse_what_is_no_task(generator: Any, env_id: str) -> None:
+    drawn = jax.eval_shape(lambda: generator(jax.random.key(0)))
+    if getattr(drawn, "shape", None) != () or not jnp.issubdtype(drawn.dtype, jnp.integer):
+        raise InputError(f"a level of {env_id} is the index of a task, so the generator must give one integer")
+
+
 def agent_for(settings: Settings, network: Any = None, learns: bool = False) -> Agent:
     if network is not None:
         if not isinstance(network, nn.Module):
             raise InputError(f"network must be a Flax module or one of {', '.join(NETWORKS)}, got {brief(network)}")
         return Agent(network)
     dtype = jnp.bfloat16 if settings.bfloat16 else jnp.float32
+    if settings.network == "page":
+        sizes = settings.width, settings.tokens, settings.word_width
+        return Agent(PageNetwork(*sizes, settings.word_dropout * learns, dtype))
     if settings.network == "reader":
         return Agent(ReaderNetwork(settings.width, word_dropout=settings.word_dropout * learns, dtype=dtype))
     if settings.network == "shopper":
@@ -83,7 +124,9 @@ def agent_for(settings: Settings, network: Any = None, learns: bool = False) -> 
 
 
 def tables_of(params: Any) -> Any:
-    return getattr(params, "tables", None)
+    """Those that an agent may see. A family of the caller's keeps all of its own, unless they have `visible()`."""
+    tables: Any = getattr(params, "tables", None)
+    return tables.visible() if hasattr(tables, "visible") else tables
 
 
 def name_of(part: Any) -> str:

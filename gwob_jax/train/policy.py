@@ -16,7 +16,8 @@ from gwob_jax.core.env import Env
 from gwob_jax.core.state import Observation, Params
 from gwob_jax.errors import InputError
 from gwob_jax.files.paths import local_path, run_path
-from gwob_jax.ids import CHECKOUT_V1, ENV_IDS, FORMS, MINIWOB, SITE_IDS, SITES
+from gwob_jax.ids import CHECKOUT_V1, ENV_IDS, FORMS, MINIWOB, SITES, ids_in
+from gwob_jax.registry import options_of_part
 from gwob_jax.render.episodes import Episode, record_episode
 from gwob_jax.sites.sets import is_bundled
 from gwob_jax.train.checkpoints import Checkpoints
@@ -93,7 +94,7 @@ class Policy:
 
     def element_probabilities(self, observation: Observation, params: Params, memory: Any = None) -> Array:
         """[..., E]: how likely the policy is to act on each element."""
-        return self._jitted[1](self.weights, observation, params.tables, memory)
+        return self._jitted[1](self.weights, observation, tables_of(params), memory)
 
     def for_one_episode(self, params: Any) -> Callable[..., Array]:
         """A greedy function of each observation in turn, which keeps the memory."""
@@ -108,25 +109,32 @@ class Policy:
 
     def make_env(self, env_id: str | None = None, **options: Any) -> tuple[Env, Params]:
         """The env that it was trained on, with held-out tasks unless `options` say otherwise."""
-        if env_id is None and self.settings.env not in ENV_IDS:
+        if env_id is None and self.settings.env_ids[0] not in ENV_IDS:
             raise InputError(f"the policy was trained on {self.settings.own['env']}, which only you can make")
-        env_id, trained = env_id or self.settings.env, self.settings.env_options()
-        if env_id != self.settings.env:
+        env_id = env_id or self.settings.env
+        held_out: dict[str, Any] = {}
+        for part in ids_in(env_id):
+            held_out |= {name: value for name, value in self._held_out_options(part).items() if value is not None}
+        if options.get("difficulty") is not None:
+            held_out.pop("designs", None)
+        return make(env_id, **held_out | {name: value for name, value in options.items() if value is not None})
+
+    def _held_out_options(self, env_id: str) -> dict[str, Any]:
+        trained, trained_ids = self.settings.env_options(), self.settings.env_ids
+        if env_id not in trained_ids:
             trained = {name: trained[name] for name in ("elements", "use_conceptual") if name in trained}
+        elif len(trained_ids) > 1:
+            trained = options_of_part(env_id, trained_ids, trained)
         designs = trained.pop("designs", None)
         trained.pop("difficulty", None)
         held_out = _HELD_OUT_DESIGNS.get(designs) if isinstance(designs, str) else None
         if env_id == SITES:  # sites of the user's own have no held-out twin
-            trained["designs"] = designs if designs and not is_bundled(designs) else "heldout"
-        elif env_id == MINIWOB:
-            trained |= {"split": "test", "instances": None}
-        elif env_id == FORMS:
-            trained["designs"] = held_out or "heldout"
-        else:
-            trained |= {"split": "test", "designs": designs if env_id == CHECKOUT_V1 else held_out}
-        if options.get("difficulty") is not None:
-            del trained["designs"]
-        return make(env_id, **trained | {name: value for name, value in options.items() if value is not None})
+            return trained | {"designs": designs if designs and not is_bundled(designs) else "heldout"}
+        if env_id == MINIWOB:
+            return trained | {"split": "test", "instances": None}
+        if env_id == FORMS:
+            return trained | {"designs": held_out or "heldout"}
+        return trained | {"split": "test", "designs": designs if env_id == CHECKOUT_V1 else held_out}
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """As one file that `load_policy` opens, with the weights rounded to float16."""
@@ -177,6 +185,6 @@ def policy_for_sites(policy: PolicyOrName, shipped: str) -> Policy:
     """One that reads the general engine's observation. None stands for the shipped one of that name."""
     if not isinstance(policy, Policy):
         policy = _load_shipped(shipped) if policy is None else load_policy(policy)
-    if policy.settings.env not in SITE_IDS and "network" not in policy.settings.own:
+    if policy.settings.network not in ("page", "reader") and "network" not in policy.settings.own:
         raise InputError(f"a policy for {policy.settings.env} cannot read a page; train one on {SITES} or {MINIWOB}")
     return policy

@@ -21,8 +21,9 @@ from gwob_jax.train import curriculum
 from gwob_jax.train.curriculum import LevelBuffer
 from gwob_jax.train.losses import Batch, Metrics, advantages_of, expert_share, imitation_loss, ppo_loss
 from gwob_jax.train.parts import Parts, tables_of
-from gwob_jax.train.rollout import Actors, collect, reset_all
+from gwob_jax.train.rollout import Actors, Draws, collect, collect_with_final_values, reset_all
 from gwob_jax.train.settings import Settings
+from gwob_jax.train.tasks import Tally
 
 _KEY_KIND = "threefry2x32"
 
@@ -32,6 +33,7 @@ class TrainState(struct.PyTreeNode):
     optimizer: Any
     actors: Actors
     generator: Any = None  # all seeds share it
+    tally: Tally | None = None  # where the levels are the env's own tasks
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +53,12 @@ class PPO:
     def _mean(self, tree: Any) -> Any:
         return tree if self.axis is None else jax.lax.pmean(tree, self.axis)
 
-    def _levels(self, keys: Array, buffer: LevelBuffer | None, generator: Any) -> Any:
+    def _sum(self, tree: Any) -> Any:
+        return tree if self.axis is None else jax.lax.psum(tree, self.axis)
+
+    def _levels(self, keys: Array, buffer: LevelBuffer | None, generator: Any, tally: Tally | None) -> Any:
+        if self.parts.tasks and tally and self.settings.curriculum == "unlearned":
+            generator = self.parts.tasks.unlearned(tally)
         if generator is None:
             return None
         levels = curriculum.next_levels(keys.ravel(), buffer, self.settings, generator, self.parts.mutator)
@@ -64,13 +71,14 @@ class PPO:
         if settings.curriculum == "replay":
             buffer = curriculum.first_buffer(jax.random.split(buffer_key, settings.buffer_size), generator)
         keys = jax.random.split(reset_key, settings.num_envs)
-        levels = self._levels(keys, None, generator)
-        observations, states = reset_all(self.parts.env, keys, levels, params)
+        tally = self.parts.tasks.empty_tally() if self.parts.tasks else None
+        levels = self._levels(keys, None, generator, tally)
+        observations, states = reset_all(self.parts.played, keys, levels, params)
         weights, memory = self.parts.agent.init(weights_key, observations, tables_of(params))
         actor_keys = jax.random.key_data(jax.random.split(actor_key, settings.num_envs))
         returns, lengths = (jnp.zeros(settings.num_envs, dtype) for dtype in (jnp.float32, jnp.int32))
         actors = Actors(actor_keys, states, observations, memory, returns, lengths, levels, buffer)
-        return TrainState(weights, self._optimizer.init(weights), actors)
+        return TrainState(weights, self._optimizer.init(weights), actors, tally=tally)
 
     def update(
         self, state: TrainState, params: Any, progress: Array, generator: Any = None, imitates: bool = False
@@ -84,10 +92,10 @@ class PPO:
             action_keys
         )
         by_expert = uniforms[..., 2] < expert_share(settings, progress) if imitates else None
-        levels = self._levels(step_keys, state.actors.buffer, generator)
-        actors, rollout, next_value = collect(
-            self.parts, state.weights, state.actors, params, step_keys, uniforms, levels, by_expert
-        )
+        levels = self._levels(step_keys, state.actors.buffer, generator, state.tally)
+        play = collect_with_final_values if settings.bootstrap_time_outs and not imitates else collect
+        draws = Draws(step_keys, uniforms, levels, by_expert)
+        actors, rollout, next_value = play(self.parts, state.weights, state.actors, params, draws)
 
         observation, decision, reward, terminated, truncated, *_ = rollout
         done = terminated | truncated
@@ -96,6 +104,9 @@ class PPO:
         )
         if actors.buffer is not None:
             actors = actors.replace(buffer=curriculum.updated_buffer(actors.buffer, rollout.level, done, advantage))
+        if self.parts.tasks and state.tally:
+            new = self.parts.tasks.tally_of(rollout.level, done, rollout.success, rollout.episode_length)
+            state = state.replace(tally=state.tally.followed_by(self._sum(new)))
         per_step = {
             "episodes": done,
             "successes": rollout.success,
@@ -107,7 +118,8 @@ class PPO:
         metrics = self._mean({name: values.astype(jnp.float32).mean() for name, values in per_step.items()})
         spread = jnp.sqrt(jnp.maximum(metrics["advantage_squared"] - metrics["advantage"] ** 2, 1e-8))
         scaled = (advantage - metrics["advantage"]) / spread
-        batch = Batch(observation, decision.action, decision.log_probability, scaled, advantage + decision.value, done)
+        target = advantage + decision.value
+        batch = Batch(observation, decision.action, decision.log_probability, scaled, target, done, decision.percept)
         loss = functools.partial(self._loss, imitation_loss if imitates else ppo_loss, params, progress)
         rate = settings.learning_rate * (1 if imitates else settings.boldness)
         state, losses = self._learn(state, batch, shuffle_keys, loss, -rate * (1 - progress))
@@ -151,7 +163,9 @@ class PPO:
         self, loss: Any, params: Any, progress: Array, weights: Any, batch: Batch, memory: Any, ends: Array
     ) -> tuple[Array, Metrics]:
         agent, tables = self.parts.agent, self.parts.network_tables(params)
-        decision, _ = agent.decide(weights, batch.observation, tables, memory, action=batch.action, ends=ends)
+        decision, _ = agent.decide(
+            weights, batch.observation, tables, memory, action=batch.action, ends=ends, percept=batch.percept
+        )
         total, losses = loss(self.settings, batch, decision, progress)
         if self.parts.extra_loss:
             losses["extra_loss"] = self.parts.extra_loss(weights, batch, decision, params)

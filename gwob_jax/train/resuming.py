@@ -2,6 +2,7 @@
 
 Format 1 kept an episode's fields side by side, where format 2 has them in a scene. It kept no observation,
 episode length or level beside the states, since all of those follow from the states of the shipped envs.
+Format 3 can also hold a tally of each task's success, and its MiniWoB-v0 has other pages.
 """
 
 import functools
@@ -14,13 +15,15 @@ from gwob_jax.core.env import Env
 from gwob_jax.core.state import Observation, Params, State
 from gwob_jax.core.transition import prepared
 from gwob_jax.errors import InputError, warn
-from gwob_jax.ids import FORMS
+from gwob_jax.ids import FORMS, MINIWOB
 from gwob_jax.train.checkpoints import Arrays, Checkpoints, by_path, items_of_state, like
 from gwob_jax.train.cluster import wait_for_peers
 from gwob_jax.train.devices import ShardedPPO
 from gwob_jax.train.ppo import TrainState
 from gwob_jax.train.rollout import Actors
 from gwob_jax.train.settings import SOURCES, Settings, resumed_settings
+
+_OF_EPISODES = tuple(f"actors-{part}" for part in ("states", "observations", "memory", "returns", "lengths"))
 
 
 def resume_from(store: Checkpoints, learner: ShardedPPO, fingerprint: int) -> tuple[TrainState, int]:
@@ -34,16 +37,21 @@ def resume_from(store: Checkpoints, learner: ShardedPPO, fingerprint: int) -> tu
     if not is_same and not _may_be_a_corrected_rule(meta, settings):
         what = "its env's params have" if "env" in settings.own else "its designs or its catalogue have"
         raise InputError(f"cannot resume from {store.folder}: {what} changed since")
-    if meta["version"] == 1:
-        items["rest"] = _rest_of_format_1(items["rest"], learner, keeps_episodes=is_same)
+    if not is_same:
+        items["rest"] = {name: array for name, array in items["rest"].items() if not name.startswith(_OF_EPISODES)}
+    if meta["version"] == 1 or not is_same:
+        items["rest"] = _filled_up(items["rest"], meta["version"], learner)
     try:
         parts = {name: like(tree, items[name]) for name, tree in items_of_state(learner.abstract_state()).items()}
     except (KeyError, ValueError) as error:
         raise InputError(f"cannot resume from {store.folder}: a part of the run is not as it was: {error}") from None
     state = TrainState(parts["weights"], **parts["rest"])
     if not is_same:
+        cause = "reads the run's catalogue differently, or the file has changed"
+        if settings.env == MINIWOB:
+            cause = "generates other pages for the run's tasks"
         warn(
-            f"{store.folder}: this release reads the run's catalogue differently, or the file has changed. "
+            f"{store.folder}: this release {cause}. "
             "The weights, the optimizer and the history are kept, and the episodes in progress start again"
         )
     elif meta["version"] == 1:
@@ -55,21 +63,26 @@ def resume_from(store: Checkpoints, learner: ShardedPPO, fingerprint: int) -> tu
 
 
 def _may_be_a_corrected_rule(meta: Mapping[str, Any], settings: Settings) -> bool:
-    """Rules for reading catalogues were corrected after format 1, which does not know a file by its bytes."""
+    """MiniWoB-v0's generators were corrected after format 2, and the rules for reading catalogues after format 1,
+    which does not know a file by its bytes.
+    """
+    if settings.env == MINIWOB:
+        return meta["version"] < 3
     same_sources = all(meta["settings"][name] == getattr(settings, name) for name in SOURCES)
     return meta["version"] == 1 and same_sources and settings.catalog is not None
 
 
-def _rest_of_format_1(stored: Arrays, learner: ShardedPPO, keeps_episodes: bool) -> Arrays:
-    """What it lacks comes from a fresh state."""
+def _filled_up(stored: Arrays, version: int, learner: ShardedPPO) -> Arrays:
+    """By today's names. What it lacks comes from a fresh state."""
     own = "" if learner.settings.env == FORMS else "shop-"
 
-    def old_name(name: str) -> str:
-        name = name.replace("scene-form-", "").replace("scene-shop-", "shop-").replace("scene-", own)
-        return "" if name.startswith(("actors-states", "actors-returns")) and not keeps_episodes else name
+    def stored_name(name: str) -> str:
+        if version > 1:
+            return name
+        return name.replace("scene-form-", "").replace("scene-shop-", "shop-").replace("scene-", own)
 
     fresh = by_path(items_of_state(learner.init())["rest"])
-    return {name: stored.get(old_name(name), array) for name, array in fresh.items()}
+    return {name: stored.get(stored_name(name), array) for name, array in fresh.items()}
 
 
 def _derived(env: Env, actors: Actors, params: Params) -> Actors:

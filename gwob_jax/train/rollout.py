@@ -7,7 +7,7 @@ import jax.numpy as jnp
 from flax import struct
 from jax import Array
 
-from gwob_jax.core.arrays import select_each
+from gwob_jax.core.arrays import row_of, select, select_each
 from gwob_jax.core.env import Step
 from gwob_jax.core.wrapper import six_values
 from gwob_jax.train.curriculum import LevelBuffer
@@ -70,67 +70,92 @@ def step_all(env: Any, keys: Array, states: Any, actions: Array, levels: Any, pa
     return jax.vmap(step)(keys, states, actions, levels)
 
 
-def collect(
-    parts: Parts, weights: Any, actors: Actors, params: Any,
-    keys: Array, uniforms: Array, levels: Any, by_expert: Array | None = None,
-) -> tuple[Actors, Rollout, Array]:  # fmt: skip
-    """The last four are [steps, envs, ...]. Also gives the value of the state that each step led to, before any reset.
+class Draws(NamedTuple):
+    """What is drawn beforehand for a rollout. Each is [steps, envs, ...]."""
 
-    With `by_expert`, the expert labels every step, and takes those that are marked.
+    keys: Array
+    uniforms: Array  # that the actions are sampled with
+    levels: Any  # that an env goes on with if its episode ends, or None
+    by_expert: Array | None  # when imitating, the expert labels every step, and takes those that are marked
+
+
+def _act(parts: Parts, weights: Any, params: Any, now: Actors, drawn: Draws) -> tuple[Actors, Rollout, Array, Any]:
+    """One step of every env. Also the actions that were taken, and the memory before any reset."""
+    env, agent, tables = parts.played, parts.agent, parts.network_tables(params)
+    decision, memory = agent.decide(weights, now.observations, tables, now.memory, uniform=drawn.uniforms)
+    action = decision.action
+    if drawn.by_expert is not None:
+        decision = decision._replace(action=jax.vmap(lambda state: env.expert_action(state, params))(now.states))
+        action = jnp.where(drawn.by_expert, decision.action, action)
+        memory = agent.overruled(action, decision, now.memory, memory)
+    observations, states, reward, terminated, truncated, info = step_all(
+        env, drawn.keys, now.states, action, drawn.levels, params
+    )
+    reward, done = reward.astype(jnp.float32), terminated | truncated
+    returns, lengths, success = now.returns + reward, now.lengths + 1, done & info.get("success", False)
+    record = Rollout(now.observations, decision, reward, terminated, truncated, success, returns, lengths, now.levels)
+    after = now.replace(
+        states=states,
+        observations=observations,
+        memory=forget(memory, done),
+        returns=jnp.where(done, 0, returns),
+        lengths=jnp.where(done, 0, lengths),
+        levels=None if drawn.levels is None else select_each(done, drawn.levels, now.levels),
+    )
+    return after, record, action, memory
+
+
+def collect(parts: Parts, weights: Any, actors: Actors, params: Any, draws: Draws) -> tuple[Actors, Rollout, Array]:
+    """Also the value of the state that each step led to. A time-out ends its episode, and leads to nothing.
+
+    The loop takes one more turn, whose step is dropped. That values the last states without compiling the network
+    a second time.
     """
-    env, agent, tables, (steps, envs) = parts.env, parts.agent, parts.network_tables(params), keys.shape
+    steps = len(draws.keys)
+
+    def turn(now: Actors, time: Array) -> tuple[Actors, Rollout]:
+        after, record, *_ = _act(parts, weights, params, now, row_of(draws, jnp.minimum(time, steps - 1)))
+        return select(time < steps, after, now), record
+
+    actors, turns = jax.lax.scan(turn, actors, jnp.arange(steps + 1, dtype=jnp.int32))
+    rollout = jax.tree.map(lambda column: column[:-1], turns)
+    # The large parts keep their extra step, which no minibatch picks, since cutting it off would copy them.
+    decision = rollout.decision._replace(percept=turns.decision.percept)
+    rollout = rollout._replace(observation=turns.observation, decision=decision)
+    return actors, rollout, jnp.where(rollout.truncated, 0, turns.decision.value[1:])
+
+
+def collect_with_final_values(
+    parts: Parts, weights: Any, actors: Actors, params: Any, draws: Draws
+) -> tuple[Actors, Rollout, Array]:
+    """Like `collect`, but a time-out leads to the state that the episode was cut at, before any reset."""
+    tables, (steps, envs) = parts.network_tables(params), draws.keys.shape
     # An env times out at most once in `limit` steps, so a move kept for each such window finds every final state.
     limit = int(getattr(parts.params, "max_steps_in_episode", steps))
     times, nowhere = jnp.arange(steps, dtype=jnp.int32), jnp.full(envs, -1, jnp.int32)
-    kept = [_Move(nowhere, keys[0], actors.states, 0 * nowhere, actors.levels, actors.memory)] * -(-steps // limit)
+    no_move = _Move(nowhere, draws.keys[0], actors.states, 0 * nowhere, actors.levels, actors.memory)
 
-    def act(carry: tuple[Actors, list[_Move]], inputs: Any) -> tuple[Any, Rollout]:
-        (now, kept), (time, keys, uniform, next_levels, by_expert) = carry, inputs
-        decision, memory = agent.decide(weights, now.observations, tables, now.memory, uniform=uniform)
-        action = decision.action
-        if by_expert is not None:
-            decision = decision._replace(action=jax.vmap(lambda state: env.expert_action(state, params))(now.states))
-            action = jnp.where(by_expert, decision.action, action)
-        observations, states, reward, terminated, truncated, info = step_all(
-            env, keys, now.states, action, next_levels, params
-        )
-        reward, done = reward.astype(jnp.float32), terminated | truncated
-        move = _Move(jnp.full(envs, time), keys, now.states, action, next_levels, memory)
-        kept = [select_each(truncated & (time // limit == i), move, old) for i, old in enumerate(kept)]
-        returns, lengths, success = now.returns + reward, now.lengths + 1, done & info.get("success", False)
-        record = Rollout(
-            now.observations, decision, reward, terminated, truncated, success, returns, lengths, now.levels
-        )
-        now = now.replace(
-            states=states,
-            observations=observations,
-            memory=forget(memory, done),
-            returns=jnp.where(done, 0, returns),
-            lengths=jnp.where(done, 0, lengths),
-            levels=None if next_levels is None else select_each(done, next_levels, now.levels),
-        )
-        return (now, kept), record
+    def turn(carry: tuple[Actors, list[_Move]], inputs: tuple[Array, Draws]) -> tuple[Any, Rollout]:
+        (now, kept), (time, drawn) = carry, inputs
+        after, record, action, memory = _act(parts, weights, params, now, drawn)
+        move = _Move(jnp.full(envs, time), drawn.keys, now.states, action, drawn.levels, memory)
+        kept = [select_each(record.truncated & (time // limit == i), move, old) for i, old in enumerate(kept)]
+        return (after, kept), record
 
-    (actors, kept), rollout = jax.lax.scan(act, (actors, kept), (times, keys, uniforms, levels, by_expert))
-
-    if by_expert is not None:  # imitation needs no exact values at its ends, and the network is spared a compile
-        return actors, rollout, jnp.concatenate([rollout.decision.value[1:], rollout.decision.value[-1:]])
+    (actors, kept), rollout = jax.lax.scan(turn, (actors, [no_move] * -(-steps // limit)), (times, draws))
     shown: list[bool] = []
 
     def final_observation(move: _Move) -> Any:
-        observation, *_, info = step_all(env, move.key, move.state, move.action, move.level, params)
+        observation, *_, info = step_all(parts.played, move.key, move.state, move.action, move.level, params)
         shown.append("final_observation" in info)
         return info.get("final_observation", observation)
 
-    def stacked(*trees: Any) -> Any:
-        return jax.tree.map(lambda *parts: jnp.stack(parts), *trees)
-
-    moves = stacked(*kept)
+    moves = jax.tree.map(lambda *windows: jnp.stack(windows), *kept)
     finals = jax.lax.map(final_observation, moves), moves.memory
     seen = jax.tree.map(
         lambda last, now: jnp.concatenate([last, now[None]]), finals, (actors.observations, actors.memory)
     )
-    values = jax.lax.map(lambda each: agent.decide(weights, each[0], tables, each[1])[0].value, seen)
+    values = jax.lax.map(lambda each: parts.agent.decide(weights, each[0], tables, each[1])[0].value, seen)
     # Where a wrapper hides the final observation or cuts episodes more often, the value before the step stands in.
     is_kept = (moves.time[times // limit] == times[:, None]) & all(shown)
     at_time_out = jnp.where(is_kept, values[times // limit], rollout.decision.value)

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import signal
+import statistics
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -32,15 +33,18 @@ from gwob_jax.train.lease import Lease
 from gwob_jax.train.loggers import Progress, TensorBoard
 from gwob_jax.train.losses import Metrics
 from gwob_jax.train.parts import Parts, fingerprint_of_parts, settings_for
-from gwob_jax.train.policy import Policy
+from gwob_jax.train.policy import Policy, load_policy
 from gwob_jax.train.ppo import TrainState
 from gwob_jax.train.resuming import resume_from
-from gwob_jax.train.settings import make_settings, new_settings, resumed_settings
+from gwob_jax.train.settings import Settings, clean_settings, new_settings, resumed_settings
+from gwob_jax.train.starting import first_weights, inherited_settings
+from gwob_jax.train.tasks import Tally
 
 Callback = Callable[[Mapping[str, Any]], None]
 
 _TEST_EPISODES = 200
 _FEW_UPDATES = 10
+_MOST_TASKS_TOLD = 256
 _LOSSES = ("policy_loss", "value_loss", "entropy", "approx_kl", "weight_norm", "extra_loss")
 _SIZE_OPTIONS = ("designs", "difficulty", "max_elements", "max_fields", "max_decoys")
 
@@ -81,11 +85,12 @@ def train_policy(
     `settings` are those of `gwob train --help`, with underscores. `callback` gets each line of metrics.jsonl as a
     dict, with `steps_per_second` added. To resume, pass again whichever of these you gave as objects:
 
-    env: an id, or any env that follows the protocol, with its `params`.
+    env: an id, several with commas between them, or any env that follows the protocol, with its `params`.
     network: a shipped one's name, or a Flax module.
     optimizer: optax's, in place of clipping, Adam and the falling learning rate.
     extra_loss: `extra_loss(weights, batch, decision, params)`, a scalar that is added to the loss.
-    generator, mutator: `generator(key)` and `mutator(key, level)` each give a level.
+    generator, mutator: `generator(key)` and `mutator(key, level)` each give a level. In an env without
+        levels of its own, that is the index of a task.
 
     It gives a run, with its `policy`, `folder` and `metrics`.
 
@@ -101,18 +106,21 @@ def train_policy(
     settings |= settings_for(own)
     if out is None and (resume or jax.process_count() > 1):
         raise InputError("name the run's folder with --out, to resume it or to share it between hosts")
-    folder = RunFolder(run_path(out) if out else default_folder(make_settings(settings).env))
-    folder.refuse_if_taken(resume)
-    if saved := folder.saved_settings():
+    folder = RunFolder(run_path(out)) if out else None
+    if folder:
+        folder.refuse_if_taken(resume)
+    if folder and (saved := folder.saved_settings()):
         chosen = resumed_settings(saved, settings)
     else:
-        accelerators = 0 if jax.default_backend() == "cpu" else jax.device_count()
-        is_bank = generator is not None and settings.get("curriculum", "bank") == "bank"
-        chosen = new_settings(settings | ({"curriculum": "random"} if is_bank else {}), accelerators)
+        chosen = _new_settings(settings, own)
+    folder = folder or RunFolder(default_folder(chosen.env))
     if chosen.updates < _FEW_UPDATES:
         warn(f"{chosen.steps:,} steps are only {chosen.updates} updates, which is few; raise steps or lower num_envs")
     learner = ShardedPPO(chosen, Parts.of(chosen, **own))
-    learner.abstract_state()  # parts that do not fit show here, before the folder is touched
+    shapes = learner.abstract_state()  # parts that do not fit show here, before the folder is touched
+    weights = None
+    if chosen.start_from and not Checkpoints(folder.path).paths():
+        weights = first_weights(load_policy(chosen.start_from, network=own.get("network")), chosen.start_from, shapes)
 
     with contextlib.ExitStack() as stack:
         loop = _Loop(learner, folder)
@@ -125,20 +133,35 @@ def train_policy(
                     f"Training {chosen.env} on {learner.mesh.size} {jax.default_backend()} device(s) in {folder.path}"
                 )
         wait_for_peers("claimed the folder")
-        run = loop.run(stack.enter_context(_caught_signals()))
+        run = loop.run(stack.enter_context(_caught_signals()), weights)
         if pictures and loop.is_writer and run.stopped_by is None:
             _draw_pictures(run.policy, learner.parts, folder)
     wait_for_peers("finished")
     return run
 
 
+def _new_settings(given: Mapping[str, Any], own: Mapping[str, Any]) -> Settings:
+    given = clean_settings(given)
+    if "generator" in own and given.get("curriculum", "bank") == "bank":
+        given["curriculum"] = "random"
+    if getattr(own.get("params"), "task", None) is not None:
+        given.setdefault("curriculum", "bank")
+    if given.get("start_from"):
+        given = inherited_settings(load_policy(given["start_from"], network=own.get("network")), given) | given
+    accelerators = 0 if jax.default_backend() == "cpu" else jax.device_count()
+    return new_settings(given, accelerators, jax.device_count())
+
+
 def _draw_pictures(policy: Policy, parts: Parts, folder: RunFolder) -> None:
-    from gwob_jax.render.plots import plot_learning_curve  # matplotlib is slow to import, and training need not wait
+    from gwob_jax.render.plots import plot_learning_curve, plot_tasks  # matplotlib is slow to import
 
     settings, env = policy.settings, parts.env
     with folder.writing():
         with (folder.path / "learning_curve.png").open("wb") as file:
             plot_learning_curve(folder.read_metrics(), settings.env, file)
+        if parts.tasks and 1 < len(parts.tasks.groups) <= _MOST_TASKS_TOLD:
+            with (folder.path / "tasks.png").open("wb") as file:
+                plot_tasks({settings.env: folder.read_metrics()}, file)
         if isinstance(env, Env | Wrapper) and isinstance(getattr(env, "world", None), PageWorld | SeenWorld):
             episode = policy.rollout(env, parts.params, seed=settings.seed)
             if isinstance(episode.states[0], State) and env.world.can_draw(episode.states[0], parts.params):
@@ -192,12 +215,12 @@ class _Loop:
             stack.enter_context(self.lease)
         self.folder.refuse_if_taken(resume)
 
-    def run(self, signals: list[int]) -> Run:
+    def run(self, signals: list[int], first_weights: Any) -> Run:
         settings, step = self.settings, 0  # a Python int, so it is right past 2^31
         if self.checkpoints.paths():
             state, step = resume_from(self.checkpoints, self.learner, self.fingerprint)
         else:
-            state = self.learner.start()
+            state = self.learner.start(first_weights)
         if self.is_writer:
             self.checkpoints.remove_unfinished()
             self.folder.save_settings(settings)
@@ -248,6 +271,7 @@ class _Loop:
         settings = self.settings
         is_tested = self.test_env is not None and self._is_due(step, settings.eval_every)
         policies = self._policies(state, step) if is_tested else ()
+        tells_of_tasks = state.tally is not None and self._is_due(step, settings.eval_every or settings.steps)
         for i in range(settings.seeds):
             ended = float(metrics["episodes"][i])
             line: dict[str, Any] = {"step": step, "seed": settings.seed + i}
@@ -259,12 +283,23 @@ class _Loop:
             ):
                 line[name] = float(metrics[total][i]) / ended if ended else None
             line |= {name: float(metrics[name][i]) for name in _LOSSES if name in metrics}
+            if tells_of_tasks:
+                line |= self._by_task(jax.tree.map(lambda sums, i=i: np.asarray(sums)[i], state.tally))
             if policies and self.test_env:
                 line["test_success_rate"] = evaluate(policies[i], self.test_env, episodes=_TEST_EPISODES).success_rate
             # The file holds nothing of the clock, so a resumed run writes the very same lines.
             self.folder.append(line)
             for callback in self.callbacks:
                 callback(line | {"steps_per_second": settings.steps_per_update * settings.seeds / seconds})
+
+    def _by_task(self, tally: Tally) -> dict[str, Any]:
+        """A curriculum plays the hard tasks most, so the mean over tasks says more than the rate over episodes."""
+        assert self.learner.parts.tasks
+        rates = self.learner.parts.tasks.success_rates(tally)
+        told: dict[str, Any] = {"mean_task_success": statistics.fmean(rates.values()) if rates else None}
+        if len(self.learner.parts.tasks.groups) <= _MOST_TASKS_TOLD:
+            told["success_by_task"] = rates
+        return told
 
 
 def _rank(state: TrainState) -> int:

@@ -10,36 +10,32 @@ import pydantic
 from gwob_jax import limits
 from gwob_jax.errors import InputError, brief, unknown
 from gwob_jax.files.values import as_bool, as_float, as_int, as_name, fields_of
-from gwob_jax.ids import CHECKOUT, CHECKOUT_V1, ENV_IDS, FORMS, MINIWOB, SHOP, SHOP_GAMMA, SHOP_V1, SITES
+from gwob_jax.ids import (
+    CHECKOUT,
+    CHECKOUT_V1,
+    ENV_IDS,
+    FORMS,
+    MINIWOB,
+    SHOP,
+    SHOP_V1,
+    SITES,
+    ids_in,
+)
+from gwob_jax.train.defaults import FOR_HARD_FORMS, TRAINING_INSTANCES, TRAINING_SITES, defaults_for
 
 _SHOPS = (SHOP, CHECKOUT, SHOP_V1, CHECKOUT_V1)
-CURRICULA = ("bank", "random", "replay")
-NETWORKS = ("pointer", "matching", "recurrent", "transformer", "reader", "shopper")
-WITH_MEMORY, _FOR_WORDS = ("recurrent", "shopper"), ("reader", "shopper")
+CURRICULA = ("bank", "random", "replay", "unlearned")
+NETWORKS = ("pointer", "matching", "recurrent", "transformer", "page", "reader", "shopper")
+WITH_MEMORY, _FOR_WORDS = ("recurrent", "page", "shopper"), ("page", "reader", "shopper")
 SOURCES = ("designs", "catalog", "shop")
-_CHOICES = {"env": ENV_IDS, "network": NETWORKS, "curriculum": CURRICULA, "imitation": ("none", "bc", "dagger")}
-# Reading a product's tabs pays off late, and a policy that stops exploring settles for the first result.
-_SHOPPING = {"gamma": SHOP_GAMMA, "gae_lambda": 0.93, "entropy_weight": 0.2, "row_entropy_weight": 0.01}
-_READING = {"network": "reader", "width": 48, "imitation": "dagger", "num_envs": 128, "rollout_steps": 8}
-_READING |= {"value_weight": 0.1, "max_grad_norm": 1.0, "checkpoint_every": 100_000}
-_WORDED = {"network": "shopper", "imitation": "dagger", "num_envs": 64, "gamma": SHOP_GAMMA, "gae_lambda": 0.93}
-_WORDED |= {"learning_rate": 4e-3, "entropy_weight": 0.01, "row_entropy_weight": 0.01, "max_grad_norm": 1.0}
-_FOR_HARD = {"network": "matching", "steps": 3_000_000}
-_TRAINING_INSTANCES, _TRAINING_SITES = 300, "train:12000"
-BY_ENV: dict[str, dict[str, Any]] = {
-    FORMS: {"steps": 1_000_000},
-    SHOP: {"steps": 4_000_000, **_SHOPPING},
-    CHECKOUT: {"steps": 8_000_000, **_SHOPPING},
-    SITES: {"steps": 900_000, **_READING},
-    MINIWOB: {"steps": 600_000, "word_dropout": 0.03, **_READING},
-    SHOP_V1: {"steps": 1_500_000, **_WORDED},
-    CHECKOUT_V1: {"steps": 2_000_000, **_WORDED},
-}
-
+_MAY_MOVE = (*SOURCES, "encoding", "start_from")
+_CHOICES = {"network": NETWORKS, "curriculum": CURRICULA, "imitation": ("none", "bc", "dagger")}
 
 _ENVS_ON_AN_ACCELERATOR, _FEWEST_UPDATES = 4096, 100
 # However large an update is, the defaults keep a third of the usual number, and these many between the others.
 _UPDATES_BETWEEN = {"checkpoint_every": 20, "eval_every": 10}
+_ENTROPY_WEIGHTS = ("entropy_weight", "row_entropy_weight")
+_FINE_TUNING = 1 / 3  # of the usual learning rate and entropy bonuses
 
 
 def _source(value: Any) -> Any:
@@ -73,17 +69,18 @@ def _env_option(help: str, low: float | None = None) -> Any:
 
 
 class Settings(pydantic.BaseModel, frozen=True):
-    env: str = _setting(FORMS, f"the env: {', '.join(ENV_IDS)}")
+    env: str = _setting(FORMS, f"the env: {', '.join(ENV_IDS)}; commas mix several of the last four")
     steps: Whole = _setting(0, "env steps for each seed", 1, may_change=True)
     seed: Whole = _setting(0, "the first seed", 0, 2**31 - 1)
     seeds: Whole = _setting(1, "how many seeds train at once", 1, 1024)
+    start_from: Source = _setting(None, "a policy file, a run or a shipped policy, whose weights it starts with")
 
     designs: Source = _env_option("a design file or a bundled name")
     difficulty: Whole | None = _env_option("1, 2 or 3", 1)
     catalog: Source = _env_option("a catalogue file")
     shop: Source = _env_option("a shop design file")
     tasks: Source = _env_option("MiniWoB++'s names of tasks, parted by commas")
-    instances: Whole | None = _env_option(f"of each of those tasks (default: {_TRAINING_INSTANCES})", 1)
+    instances: Whole | None = _env_option(f"of each of those tasks (default: {TRAINING_INSTANCES})", 1)
     encoding: str | None = _env_option("of those files, if they are not Unicode")
     human_goals: Switch | None = _env_option("use WebShop's human goals")
     elements: str | None = _env_option("actionable or all")
@@ -108,6 +105,7 @@ class Settings(pydantic.BaseModel, frozen=True):
     learning_rate: Number = _setting(3e-3, "Adam's first rate; it falls to zero", 0)
     gamma: Number = _setting(0.97, "the discount", 0, 1)
     gae_lambda: Number = _setting(0.8, "GAE's lambda", 0, 1)
+    bootstrap_time_outs: Switch = _setting(True, "value the state at a time-out as if the episode went on")
     clip: Number = _setting(0.2, "PPO's clipping range", 0)
     entropy_weight: Number = _setting(0.02, "the first bonus for the choice of element; it falls to zero", 0)
     row_entropy_weight: Number = _setting(0.02, "the same for the choice of row", 0)
@@ -115,23 +113,30 @@ class Settings(pydantic.BaseModel, frozen=True):
     max_grad_norm: Number = _setting(0.5, "gradients are clipped to this norm", 0)
     network: str = _setting("pointer", f"the network: {', '.join(NETWORKS)}")
     width: Whole = _setting(32, "of the network", 1, 4096)
-    word_dropout: Number = _setting(0.3, "the share of a word's letters that the reader misses in training", 0, 0.5)
+    tokens: Whole = _setting(24, "elements of a page that the network `page` reads closely", 1, 255)
+    word_width: Whole = _setting(32, "of a word in the network `page`", 16, 32)
+    word_dropout: Number = _setting(0.3, "the share of a word's letters that the network misses in training", 0, 0.5)
     read_text: Switch = _setting(False, "also embed the words of values and product text")
     bfloat16: Switch = _setting(False, "compute the policy in bfloat16")
 
     imitation: str = _setting("none", "learn from the expert first: none, bc (behaviour cloning) or dagger")
     imitation_steps: Whole | None = _setting(None, "of the steps, how many imitate before PPO (default: all)", 1)
 
-    curriculum: str = _setting("bank", f"where Forms-v0 gets its sites: {', '.join(CURRICULA)}")
+    curriculum: str = _setting("bank", f"how each episode's task is chosen: {', '.join(CURRICULA)}")
     buffer_size: Whole = _setting(1024, "levels kept for replay, over all devices", 1, 2**20)
     replay_share: Number = _setting(0.4, "of episodes that replay a kept level", 0, 1)
     mutation_share: Number = _setting(0.3, "of episodes that play a mutation of a kept level", 0, 1)
 
     checkpoint_every: Whole = _setting(1_000_000, "steps between checkpoints", 1, may_change=True)
-    eval_every: Whole = _setting(500_000, "steps between runs on the test sites; 0 for none", 0, may_change=True)
+    eval_every: Whole = _setting(500_000, "steps between reports by task, or on the test sites", 0, may_change=True)
     tensorboard: Switch = _setting(False, "also write TensorBoard events", may_change=True)
 
     own: dict[str, str] = _setting({}, "the names of the parts that the caller passed as objects")
+
+    @property
+    def env_ids(self) -> list[str]:
+        """One, or those of a mix."""
+        return self.env.split(",")
 
     @property
     def steps_per_update(self) -> int:
@@ -150,7 +155,7 @@ class Settings(pydantic.BaseModel, frozen=True):
     def has_own_sites(self) -> bool:
         listed = self.designs if isinstance(self.designs, list) else [self.designs] * bool(self.designs)
         names = self.designs.split(",") if isinstance(self.designs, str) else listed
-        return self.env == SITES and any(not isinstance(name, str) or os.path.exists(name) for name in names)
+        return SITES in self.env_ids and any(not isinstance(name, str) or os.path.exists(name) for name in names)
 
     def phase_at(self, step: int) -> tuple[bool, float]:
         """Whether the update that starts there imitates, and how far through that phase it is, from 0 to 1."""
@@ -165,10 +170,16 @@ class Settings(pydantic.BaseModel, frozen=True):
 
     def env_options(self) -> dict[str, Any]:
         """For `make`: the env that the run trains on."""
-        more: dict[str, Any] = {} if self.env == FORMS else {"shaping_gamma": self.gamma}
-        more |= {"instances": self.instances or _TRAINING_INSTANCES} if self.env == MINIWOB else {}
-        more |= {"designs": _TRAINING_SITES} if self.env == SITES and not (self.designs or self.difficulty) else {}
-        return self.given_env_options() | more | ({"split": "train"} if self.env in _SHOPS else {})
+        options = self.given_env_options()
+        if self.env in (SHOP, CHECKOUT):
+            options["shaping_gamma"] = self.gamma
+        if MINIWOB in self.env_ids:
+            options.setdefault("instances", TRAINING_INSTANCES)
+        if SITES in self.env_ids and not self.difficulty:
+            options["designs"] = self.designs or TRAINING_SITES
+        if set(self.env_ids) & set(_SHOPS):
+            options["split"] = "train"
+        return options
 
     def to_json(self) -> dict[str, Any]:
         return self.model_dump()
@@ -188,19 +199,26 @@ def is_switch(name: str) -> bool:
 def clean_settings(given: Mapping[str, Any], folder: os.PathLike[str] | None = None) -> dict[str, Any]:
     """The settings that were given, each checked and of its right type. Files are looked for in `folder` first."""
     values = fields_of(given, allowed=FIELDS)
-    for name in SOURCES if folder else ():
+    for name in (*SOURCES, "start_from") if folder else ():
         if isinstance(values.get(name), str) and os.path.isfile(beside := os.path.join(folder or "", values[name])):
             values[name] = beside
     try:
         values = Settings(**values).model_dump(include=set(values))
     except pydantic.ValidationError as invalid:
         raise _explained(invalid.errors()[0]) from None
-    for name in (values.keys() & _CHOICES) - values.get("own", {}).keys():
-        by_name = {as_name(choice): choice for choice in _CHOICES[name]}
-        if as_name(values[name]) not in by_name:
-            raise unknown(name, values[name], _CHOICES[name])
-        values[name] = by_name[as_name(values[name])]
+    own = values.get("own", {})
+    for name in (values.keys() & _CHOICES) - own.keys():
+        values[name] = _chosen(name, values[name], _CHOICES[name])
+    if "env" in values and "env" not in own:
+        values["env"] = ",".join(ids_in(",".join(_chosen("env", part, ENV_IDS) for part in values["env"].split(","))))
     return values
+
+
+def _chosen(name: str, value: str, choices: tuple[str, ...]) -> str:
+    for choice in choices:
+        if as_name(choice) == as_name(value):
+            return choice
+    raise unknown(name, value, choices)
 
 
 def _explained(error: Any) -> InputError:
@@ -212,21 +230,26 @@ def _explained(error: Any) -> InputError:
     return InputError(about.get("error") or f"{name}: {error['msg'].lower()}, got {value}")
 
 
-def make_settings(given: Mapping[str, Any]) -> Settings:
+def make_settings(given: Mapping[str, Any], devices: int = 1) -> Settings:
     values = clean_settings(given)
-    defaults = Settings(**(by_env := BY_ENV.get(values.get("env", FORMS), BY_ENV[FORMS])))
-    usual = Settings(**by_env | values)
+    env_ids = values.get("env", FORMS).split(",")
+    defaults = defaults_for(env_ids, values.get("network"))
+    usual = Settings(**defaults | values)
     least = {name: count * usual.steps_per_update for name, count in _UPDATES_BETWEEN.items()}
-    least["steps"] = usual.steps // defaults.steps_per_update // 3 * usual.steps_per_update
-    settings = usual.model_copy(update={name: max(getattr(usual, name), least[name]) for name in least.keys() - values})
+    least["steps"] = usual.steps // Settings(**defaults).steps_per_update // 3 * usual.steps_per_update
+    fitted = {name: max(getattr(usual, name), least[name]) for name in least}
+    if usual.network in WITH_MEMORY:
+        fitted["minibatches"] = math.gcd(usual.minibatches, max(usual.num_envs // devices, 1))
+    settings = usual.model_copy(update={name: fitted[name] for name in fitted.keys() - values})
     limits.check("steps in one update", settings.steps_per_update * settings.seeds, limits.UPDATE_STEPS)
     limits.check("updates", settings.updates, 2**31 - 1)
     if settings.rollout_steps % settings.minibatches and settings.network in set(NETWORKS) - set(WITH_MEMORY):
         raise InputError(f"minibatches ({settings.minibatches}) must divide rollout_steps ({settings.rollout_steps})")
-    is_shipped = settings.network in NETWORKS and settings.env in ENV_IDS
-    if is_shipped and (settings.network in _FOR_WORDS) != (defaults.network in _FOR_WORDS):
+    is_shipped = settings.network in NETWORKS and env_ids[0] in ENV_IDS
+    usual_network = Settings(**defaults_for(env_ids)).network
+    if is_shipped and (settings.network in _FOR_WORDS) != (usual_network in _FOR_WORDS):
         raise InputError(
-            f"the network {settings.network!r} cannot read {settings.env}; its default is {defaults.network!r}"
+            f"the network {settings.network!r} cannot read {settings.env}; its default is {usual_network!r}"
         )
     if settings.replay_share + settings.mutation_share > 1:
         raise InputError("replay_share and mutation_share must add up to at most 1")
@@ -236,9 +259,6 @@ def make_settings(given: Mapping[str, Any]) -> Settings:
         )
     if "env" in settings.own and (options := settings.given_env_options().keys() - {"use_conceptual"}):
         raise InputError(f"{min(options)} is an option of make, and the env is made already")
-    has_sites = (settings.env != FORMS and "env" not in settings.own) or settings.designs or settings.difficulty
-    if settings.curriculum != "bank" and has_sites:
-        raise InputError(f"the curriculum {settings.curriculum!r} makes its own sites for {FORMS}; give no others")
     return settings
 
 
@@ -259,10 +279,10 @@ def _for_accelerators(values: Mapping[str, Any], count: int) -> dict[str, Any]:
     return {"num_envs": envs, "minibatches": minibatches, "steps": steps, "learning_rate": rate}
 
 
-def new_settings(given: Mapping[str, Any], accelerators: int = 0) -> Settings:
+def new_settings(given: Mapping[str, Any], accelerators: int = 0, devices: int = 1) -> Settings:
     """For a run that starts now. A stored one that lacks these settings has the first release's values."""
     values = clean_settings(given)
-    later: dict[str, Any] = dict(_FOR_HARD) if values.get("designs") == "hard" else {}
+    later: dict[str, Any] = dict(FOR_HARD_FORMS) if values.get("designs") == "hard" else {}
     # If an unfinished order forfeits all its shaping, a policy learns never to submit, and so never sees a success.
     is_v0_shop = values.get("env") in (SHOP, CHECKOUT) and "env" not in values.get("own", {})
     later |= {"terminal_potential": 0.5} if is_v0_shop else {}
@@ -271,7 +291,10 @@ def new_settings(given: Mapping[str, Any], accelerators: int = 0) -> Settings:
     # The page decides what dropout hides, so on a few pages a network would learn its pattern in place of the words.
     later |= {"word_dropout": 0.0} if Settings(**values).has_own_sites else {}
     later |= _for_accelerators(later | values, accelerators) if accelerators else {}
-    return make_settings(later | dict(given))
+    if values.get("start_from"):  # it should refine what it starts with, and not undo it
+        usual = make_settings(later | values)
+        later |= {name: _FINE_TUNING * getattr(usual, name) for name in ("learning_rate", *_ENTROPY_WEIGHTS)}
+    return make_settings(later | values, devices)
 
 
 def resumed_settings(saved: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:
@@ -285,7 +308,7 @@ def resumed_settings(saved: Mapping[str, Any], given: Mapping[str, Any]) -> Sett
             how = f"with the {part} {name}; pass the same to train_policy" if name else f"with no {part} of yours"
             raise InputError(f"cannot resume: the run was started {how}")
     for name, value in changes.items():
-        if value != before[name] and not _is_marked(name, "may_change") and name not in (*SOURCES, "encoding"):
+        if value != before[name] and not _is_marked(name, "may_change") and name not in _MAY_MOVE:
             raise InputError(
                 f"cannot resume with {name} = {brief(value)}: the run was started with {brief(before[name])}"
             )

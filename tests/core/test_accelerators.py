@@ -58,7 +58,11 @@ def test_reset_and_step(env_id, options):
 
 @pytest.mark.parametrize(
     "more",
-    [{"env": "Checkout-v0", "bfloat16": True}, {"curriculum": "replay", "read_text": True, "network": "recurrent"}],
+    [
+        {"env": "Checkout-v0", "bfloat16": True},
+        {"curriculum": "replay", "read_text": True, "network": "recurrent"},
+        {"env": "MiniWoB-v0", "instances": 1, "bfloat16": True},
+    ],
 )
 def test_the_ppo_update(more):
     settings = make_settings({"num_envs": 8, **more})

@@ -1,3 +1,5 @@
+import random
+
 import gymnasium
 import jax
 import numpy as np
@@ -8,6 +10,7 @@ import gwob_jax
 from gwob_jax import InputError, Outcome
 from gwob_jax.miniwob.tasks import TASKS, TIER_1, TIER_2
 from gwob_jax.miniwob.words import POOLS
+from gwob_jax.sites.layout import lay_out
 from gwob_jax.sites.proof import expert_steps
 from gwob_jax.sites.seen import read_back
 from gwob_jax.sites.tables import POOL
@@ -73,8 +76,22 @@ def test_the_sparse_task_pays_only_at_the_end(every_task):
         gwob_jax.record_episode(env, params.replace(shaping_weight=weight, timestep_penalty=0.0), site=site)
         for weight in (1.0, 0.0)
     )
-    assert (shaped.rewards, sparse.rewards) == ([0.5, 0.5, 0], [0, 0, 1])
+    assert (shaped.rewards, sparse.rewards) == ([0.5, 0.5, 1], [0, 0, 1])
     assert sparse.states[-1].outcome == Outcome.SUCCESS
+
+
+@pytest.mark.parametrize("name", ["book-flight", "choose-date", "email-inbox-reply", "form-sequence-3"])
+def test_each_step_of_a_long_task_is_rewarded(every_task, name):
+    env, params = every_task
+    first = list(TASKS).index(name) * INSTANCES
+    for site in range(first, first + 3):
+        assert min(gwob_jax.record_episode(env, params, site=site).rewards[:-1], default=1) > 0
+
+
+def test_a_message_may_be_forwarded_to_another_sender():
+    sites = [TASKS["email-inbox-forward-nl"](random.Random(seed)) for seed in range(40)]
+    is_a_sender = [site.profile["to"] in {each.node.text for each in lay_out(site.body).placed} for site in sites]
+    assert 10 < sum(is_a_sender) < 30
 
 
 def test_every_task_can_be_drawn(every_task):
@@ -89,7 +106,7 @@ def test_gymnasiums_vector_env():
     assert observation in envs.observation_space
     _, rewards, terminated, *_ = envs.step(np.full(4, 3))
     assert terminated.all()
-    assert (rewards == 1).all()
+    assert (rewards == 2).all()  # the win, and the whole potential
 
 
 def test_names_of_tasks():

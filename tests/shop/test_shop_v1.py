@@ -36,13 +36,24 @@ def test_the_protocol_and_the_pictures():
 
 
 def test_a_tab_counts_once_it_is_read_and_leaves_no_mark():
-    env, params = gwob_jax.make("Shop-v1", catalog=IN_A_TAB, shaping_gamma=1)
+    env, params = gwob_jax.make("Shop-v1", catalog=IN_A_TAB, timestep_penalty=0)
     episode = gwob_jax.record_episode(env, params)
     _, _, before, tab, after, _ = episode.observations
     assert "leather" in env.describe(tab).lower().rpartition("row ")[2].partition("\n")[2]
     # The price and the kind show on the product's page, and the leather only in the tab.
     np.testing.assert_allclose(episode.rewards[:4], [0, 2 / 3, 1 / 3, 0], atol=1e-6)
     assert [name for name in before if not np.array_equal(before[name], after[name])] == ["time_step"]
+
+
+def test_a_product_that_cannot_win_earns_nothing():
+    canvas = SLIM | {"id": "B", "description": "Made of canvas."}
+    env, params = gwob_jax.make("Shop-v1", catalog=IN_A_TAB | {"products": [canvas, SLIM]}, timestep_penalty=0)
+    episode = gwob_jax.record_episode(env, params)
+    opened = [int(state.product) for state in episode.states[1:]]
+    paid = [
+        sum(reward for reward, at in zip(episode.rewards, opened, strict=True) if at == product) for product in (0, 1)
+    ]
+    assert opened.count(0) > 3 and paid == pytest.approx([0, 2])
 
 
 def test_the_request_changes_nothing_on_a_page():
@@ -77,13 +88,13 @@ def test_training_never_sees_a_held_out_product():
 
 @pytest.mark.learns
 @pytest.mark.filterwarnings("ignore::gwob_jax.GwobWarning")
-def test_imitation_learns_to_open_the_tab(tmp_path):
+def test_ppo_alone_learns_to_open_the_tab(tmp_path):
     products = [
         SLIM | {"id": material, "description": f"Made of {material}.", "split": "train"}
         for material in ("leather", "canvas")
     ]
     catalog = {"products": products, "goals": [f"a {material} wallet" for material in ("leather", "canvas")]}
-    settings = {"steps": 40_000, "num_envs": 16, "rollout_steps": 16, "minibatches": 2, "width": 16}
+    settings = {"steps": 120_000, "num_envs": 64}
     run = gwob_jax.train_policy(tmp_path, env="Shop-v1", catalog=catalog, pictures=False, progress=False, **settings)
     env, params = run.policy.make_env(split="all")
     assert gwob_jax.evaluate(run.policy, env, params, 2).success_rate == 1

@@ -45,7 +45,8 @@ def test_a_time_out_is_valued_at_its_final_state(network):
             jax.random.split(KEY, (8, 4)),
             jnp.zeros((8, 4, 2)),
         )
-        _, rollout, next_value = rollouts.collect(parts, state.weights, state.actors, params, keys, uniforms, None)
+        draws = rollouts.Draws(keys, uniforms, None, None)
+        _, rollout, next_value = rollouts.collect_with_final_values(parts, state.weights, state.actors, params, draws)
         seen, states, memory = state.actors.observations, state.actors.states, None
         for actions in rollout.decision.action[:2]:
             _, memory = agent.decide(state.weights, seen, params.tables, memory)
@@ -56,6 +57,23 @@ def test_a_time_out_is_valued_at_its_final_state(network):
     assert rollout.truncated[1::2].all()
     np.testing.assert_allclose(next_value[1], final_value, atol=1e-5)
     assert np.abs(next_value[1] - rollout.decision.value[2]).min() > 1e-4
+
+
+def test_without_that_a_time_out_is_worth_nothing_and_the_rollout_is_the_same():
+    settings = make_settings({"num_envs": 4, "step_limit": 3, "designs": [site(*["city"] * 9)]})
+    parts = Parts.of(settings)
+
+    @jax.jit
+    def both(params):
+        state = PPO(settings, parts).init(0, params)
+        draws = rollouts.Draws(jax.random.split(KEY, (4, 4)), jnp.zeros((4, 4, 2)), None, None)
+        plays = rollouts.collect, rollouts.collect_with_final_values
+        return [play(parts, state.weights, state.actors, params, draws) for play in plays]
+
+    (actors, rollout, next_value), (same_actors, same_rollout, bootstrapped) = both(parts.env.default_params)
+    chex.assert_trees_all_equal((actors, rollout.reward), (same_actors, same_rollout.reward))
+    assert rollout.truncated[2].all() and bootstrapped[2].all()
+    np.testing.assert_allclose(next_value, bootstrapped.at[2].set(0), atol=1e-6)
 
 
 class FlatLogits(nn.Module):

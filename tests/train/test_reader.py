@@ -106,7 +106,7 @@ def test_the_shipped_policy_plays_alike_in_chromium():
 @pytest.mark.learns
 @pytest.mark.filterwarnings("ignore::gwob_jax.GwobWarning")
 def test_a_saved_page_is_learned(tmp_path):
-    settings = {"steps": 2560, "num_envs": 16, "width": 16, "progress": False}
+    settings = {"steps": 20_000, "progress": False}
     run = gwob_jax.train_policy(tmp_path / "run", env="Sites-v0", designs=PAGE, **settings)
     assert run.policy.rollout().success
     assert (tmp_path / "run" / "episode.gif").exists()

@@ -13,7 +13,7 @@ from gwob_jax.registry import make_env
 def make(env_id: str | Family, **options: Any) -> tuple[Env, Params]:
     """A gymnax env and its parameters, from an id or from a Family of your own.
 
-    docs/environments.md leads to each env's options.
+    Ids with commas between them give a mix of those envs. docs/environments.md leads to each env's options.
 
     Example:
         forms, forms_params = gwob_jax.make("Forms-v0", difficulty=2)

@@ -62,5 +62,5 @@ def translate(real: Mapping[str, Any], time_step: float = 0.0) -> Translation:
         "instruction": _row([library.string(word) for word in words], sizes.words),
         "time_step": np.array([time_step], np.float32),
     }
-    tables = Tables(*library.tables(4 * sizes.elements), *[None] * 9)  # type: ignore[call-arg,arg-type]
+    tables = Tables.of_words(*library.tables(4 * sizes.elements))
     return Translation(observation, Params(tables=tables), library)

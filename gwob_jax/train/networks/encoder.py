@@ -81,7 +81,7 @@ class ObservationEncoder(nn.Module):
         labels = read(words.labels)
         attributes = look_up(labels, tables.looks.labels)  # [looks, 4, width]
         looks = nn.relu(Linear(width, self.dtype, name="look")(attributes.reshape(len(attributes), -1)))
-        features = features_of(observation, with_shop=tables.shop is not None)
+        features = features_of(observation, with_shop=tables.visible().has_shop)
         elements = look_up(looks, ids["look"]) + look_up(labels, ids["heading"])
         elements += project("element", features.elements, ELEMENT_FEATURES)
         rows = look_up(labels, ids["row_key"]) + project("row", features.rows, ROW_FEATURES)

@@ -1,9 +1,13 @@
 """What the trainer asks of a network, and how its outputs become actions.
 
-A network is a Flax module. It is called with a batch of observations, [B, ...], and `params.tables`, and gives
-(policy, value). The policy is [B, num_actions] or [B, R, E] logits, or a Pointer; the value is [B].
+A network is a Flax module. It is called with a batch of observations, [B, ...], and the tables that an agent may
+see, and gives (policy, value). The policy is [B, num_actions] or [B, R, E] logits, or a Pointer; the value is [B].
 A network whose `__call__` has a third argument gets a Memory in it. One that leaves `look`, `heading` and `row_key`
 to ObservationEncoder can set `uses_encoder_only`, and then gets just the rows of a large bank that its batch uses.
+
+A network with a memory can do its work that needs no weights in `perceive(observation, tables, trail)`, which gives
+a percept and the trail. That runs only when it acts, and it finds the result in `memory.percept`.
+`extend_trail(trail, percept, action)` then notes what it acted on.
 """
 
 import functools
@@ -51,6 +55,7 @@ class Decision(NamedTuple):
     entropy: Array  # of a Pointer's choice of element, or else of the whole action
     row_entropy: Array  # of a Pointer's choice of row, given the element
     value: Array
+    percept: Any = None  # of a network that perceives
 
 
 class Memory:
@@ -59,9 +64,9 @@ class Memory:
     The cell's carry is zeros at the start of an episode, and the trainer keeps it from step to step.
     """
 
-    def __init__(self, carries: tuple[Any, ...] | None, ends: Array | None) -> None:
+    def __init__(self, carries: tuple[Any, ...] | None, ends: Array | None, percept: Any = None) -> None:
         """With `ends` ([steps, envs] bool), the batch is that many steps of that many envs, flattened."""
-        self._given, self._ends = carries, ends
+        self._given, self._ends, self.percept = carries, ends, percept
         self.carries: tuple[Any, ...] = ()
 
     def __call__(self, cell: Any, inputs: Array) -> Array:
@@ -174,14 +179,30 @@ class Agent:
 
         return method
 
+    @property
+    def _perceives(self) -> bool:
+        return hasattr(self.network, "perceive")
+
+    def _recalled(self, observation: Any, tables: Any, memory: Any, percept: Any = None) -> tuple[Any, Any, Any]:
+        """The carries, the percept and the trail. The memory of a network that perceives ends with its trail."""
+        if not self._perceives:
+            return memory, None, None
+        carries, trail = (None, None) if memory is None else (memory[:-1], memory[-1])
+        if percept is None:
+            percept, trail = self.network.perceive(observation, tables, trail)
+        return carries, percept, trail
+
     def init(self, key: Array, observation: Any, tables: Any) -> tuple[Any, tuple[Any, ...]]:
         """The weights, and the memory at the start of an episode."""
         finish = functools.partial(_decision, action=None, uniform=None)
-        method = self._method(finish, observation, tables, Memory(None, None))
-        (_, carries), weights = self.network.init_with_output(key, method=method)
+        _, percept, trail = self._recalled(observation, tables, None)
+        method = self._method(finish, observation, tables, Memory(None, None, percept))
+        (_, memory), weights = self.network.init_with_output(key, method=method)
         if others := sorted(weights.keys() - {"params"}):
             raise InputError(f"{type(self.network).__name__} has the variables {others}; only 'params' can be trained")
-        return jax.tree.map(lambda weight: weight.astype(jnp.float32), weights), jax.tree.map(jnp.zeros_like, carries)
+        if self._perceives:
+            memory += (trail,)
+        return jax.tree.map(lambda weight: weight.astype(jnp.float32), weights), jax.tree.map(jnp.zeros_like, memory)
 
     def first_memory(self, weights: Any, observation: Any, tables: Any) -> tuple[Any, ...]:
         shapes = jax.eval_shape(self.decide, weights, observation, tables)[1] if self.has_memory else ()
@@ -189,23 +210,38 @@ class Agent:
 
     def decide(
         self, weights: Any, observation: Any, tables: Any, memory: Any = None, *,
-        action: Array | None = None, uniform: Array | None = None, ends: Array | None = None,
+        action: Array | None = None, uniform: Array | None = None, ends: Array | None = None, percept: Any = None,
     ) -> tuple[Decision, tuple[Any, ...]]:  # fmt: skip
-        """Judge `action`; or sample one with `uniform` ([B, 2] in [0, 1)); or with neither be greedy."""
+        """Judge `action`; or sample one with `uniform` ([B, 2] in [0, 1)); or with neither be greedy.
+
+        It also gives the next memory. To judge whole rollouts, pass `ends` as for Memory, and the percepts of the
+        decisions that were made in them.
+        """
         finish = functools.partial(_decision, action=action, uniform=uniform)
+        carries, seen, trail = self._recalled(observation, tables, memory, percept)
 
         def apply(observation: Any, tables: Any) -> Any:
-            return self.network.apply(weights, method=self._method(finish, observation, tables, Memory(memory, ends)))
+            method = self._method(finish, observation, tables, Memory(carries, ends, seen))
+            return self.network.apply(weights, method=method)
 
         if getattr(self.network, "uses_encoder_only", False):
             check_compact(observation, "the encoder")
             return on_used_rows(apply, observation, tables)
-        return apply(observation, tables)
+        decision, carries = apply(observation, tables)
+        if not self._perceives or percept is not None:
+            return decision, carries
+        return decision._replace(percept=seen), (*carries, self.network.extend_trail(trail, seen, decision.action))
+
+    def overruled(self, action: Array, decision: Decision, before: Any, after: tuple[Any, ...]) -> tuple[Any, ...]:
+        """`decide` turned the memory `before` into `after`. This is what it would be after `action`."""
+        if not self._perceives:
+            return after
+        return *after[:-1], self.network.extend_trail(before[-1], decision.percept, action)
 
     def element_probabilities(self, weights: Any, observation: Any, tables: Any, memory: Any = None) -> Array:
         """[B, E]"""
-        method = self._method(
-            lambda policy, _, seen: _first_choice(policy, seen).logs, observation, tables, Memory(memory, None)
-        )
+        carries, percept, _ = self._recalled(observation, tables, memory)
+        recalled = Memory(carries, None, percept)
+        method = self._method(lambda policy, _, seen: _first_choice(policy, seen).logs, observation, tables, recalled)
         chances = jnp.exp(self.network.apply(weights, method=method)[0])
         return chances.reshape(len(chances), -1, masks_of(observation)[0].shape[1]).sum(axis=1)

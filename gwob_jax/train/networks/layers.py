@@ -82,6 +82,18 @@ def product(left: Array, right: Array, dtype: Any = jnp.float32) -> Array:
     return (_batch_by_weights if right.ndim == 2 else _matmul)(left.astype(dtype), right.astype(dtype))
 
 
+@jax.custom_vjp
+def batched_product(left: Array, right: Array) -> Array:
+    """[B, n, m] @ [B, m, w]. A CPU is twice as fast with the gradient if what it must turn is turned first."""
+    return left @ right
+
+
+batched_product.defvjp(
+    lambda left, right: (left @ right, (left, right)),
+    lambda kept, change: (change @ kept[1].mT, cpu.stored(kept[0].mT) @ change),
+)
+
+
 class Linear(nn.Module):
     """Like nn.Dense, with its weights' names. `scale` multiplies the variance of the first weights."""
 

@@ -24,7 +24,7 @@ class Narrowed(NamedTuple):
     used: Array  # [] int32: no id reaches this
 
 
-def _used_rows(size: int, *ids: Array) -> tuple[Array, list[Array], Array]:
+def used_rows(size: int, *ids: Array) -> tuple[Array, list[Array], Array]:
     """The rows in use, from row 0 and filled up with it; the ids as places among those; and their number."""
     flat = jnp.concatenate([jnp.zeros(1, jnp.int32), *(part.ravel().astype(jnp.int32) for part in ids)])
     order = jnp.arange(len(flat), dtype=jnp.int32)
@@ -54,9 +54,9 @@ def without_padding(tables: Any, known: Any) -> Any:
 
 def narrowed(observation: Observation, tables: Any) -> Narrowed:
     """Only `looks.labels` and `words.labels` follow the new ids."""
-    look_rows, (look,), looks = _used_rows(len(tables.looks.labels), observation["look"])
+    look_rows, (look,), looks = used_rows(len(tables.looks.labels), observation["look"])
     ids = take(tables.looks.labels, look_rows), observation["heading"], observation["row_key"]
-    label_rows, (named, heading, row_key), labels = _used_rows(len(tables.words.labels), *ids)
+    label_rows, (named, heading, row_key), labels = used_rows(len(tables.words.labels), *ids)
     observation = observation | {"look": look, "heading": heading, "row_key": row_key}
     return Narrowed(
         observation, _with_rows(tables, named, take(tables.words.labels, label_rows)), jnp.maximum(looks, labels)
