@@ -8,7 +8,7 @@ from typing import Any
 
 import wrapt
 
-from gwob_jax.ids import ENV_IDS
+from gwob_jax.ids import ENV_IDS, READING_IDS
 
 _COMPAT = "gwob_jax.compat"
 _ORIGINAL_IDS: dict[str, dict[str, Any]] = {
@@ -37,6 +37,10 @@ def _register_with_gymnasium(gymnasium: Any) -> None:
     for env_id, ((single, vector), arguments) in specs.items():
         if env_id not in gymnasium.registry:
             gymnasium.register(env_id, single, vector_entry_point=vector, kwargs=arguments)
+    for env_id in READING_IDS:
+        # These are other tasks than the v0 shops. As later versions, they would have Gymnasium call those out of date.
+        spec = gymnasium.registry[env_id]
+        spec.name, spec.version = env_id, None
     _register_webshop(gymnasium)
 
 

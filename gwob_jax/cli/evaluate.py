@@ -29,6 +29,7 @@ def add_commands(commands: Any) -> None:
         "--ablate", choices=("labels", "rows", "words"), help="blank the labels or all words, or shuffle the rows"
     )
     parser.add_argument("--browser", action="store_true", help="play real pages in Chromium")
+    parser.add_argument("--clock", action="store_true", help="there, keep MiniWoB++'s own limit on time")
     parser.add_argument("--json", action="store_true")
 
 
@@ -51,6 +52,8 @@ def _evaluate(options: argparse.Namespace) -> None:
         designs = load_designs(options.designs, options.encoding)
         chosen |= {"designs": designs, **sizes_to_fit(designs, policy.settings.elements != "all")}
     env, params = policy.make_env(options.env, **chosen)
+    if options.clock and not (options.browser and env.name == MINIWOB):
+        raise InputError("--clock is for the real MiniWoB++, with --browser")
     if options.browser and "," in env.name:
         raise InputError(f"--browser plays one env; name one of {env.name} with --env")
     episodes = (100 if options.browser else 1000) if options.episodes is None else options.episodes
@@ -93,7 +96,8 @@ def _in_miniwob(policy: Any, names: list[str], options: argparse.Namespace) -> A
     def tell(name: str, episodes: list[Any]) -> None:
         print(f"{name}: {sum(each.success for each in episodes)} of {len(episodes)}", file=sys.stderr, flush=True)
 
-    return evaluate_in_miniwob(policy, names, range(options.seed, options.seed + (options.episodes or 20)), tell)
+    seeds = range(options.seed, options.seed + (options.episodes or 20))
+    return evaluate_in_miniwob(policy, names, seeds, tell, options.clock)
 
 
 def _table(report: dict[str, Any], others: list[str]) -> str:

@@ -251,3 +251,9 @@ class Tables(struct.PyTreeNode):
         ids |= {name: observation[name] for name in ("content", "row_key", "row_value", "instruction")}
         words = {name: take(self.strings.words, strings) for name, strings in ids.items()}
         return Reading(take(self.looks.role, observation["look"]), {}, words)
+
+
+class TrainingTables(Tables):
+    """What a network is handed in training."""
+
+    salt: Table  # [] uint32, another in each update, for noise that acting and learning must share

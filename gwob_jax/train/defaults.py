@@ -18,20 +18,21 @@ _PAGES = {
     "max_grad_norm": 1.0,
     "gamma": 0.9,
     "bootstrap_time_outs": False,  # the observation shows the time, so running out of it is part of the task
-    "word_dropout": 0.0,
+    "word_dropout": 0.1,
     "eval_every": 50_000,
 }
 _MINIWOB = _PAGES | {"tokens": 16, "word_width": 16, "entropy_weight": 0.05, "row_entropy_weight": 0.05}
+# Whether a product fits is learned mostly by the critic, which therefore weighs more.
 _READING_SHOPS = _PAGES | {"gamma": 0.98, "gae_lambda": 0.85, "entropy_weight": 0.06, "value_weight": 4.0}
 
 BY_ENV: dict[str, dict[str, Any]] = {
     FORMS: {"steps": 1_000_000},
     SHOP: _SHOPPING | {"steps": 4_000_000},
     CHECKOUT: _SHOPPING | {"steps": 8_000_000},
-    MINIWOB: _MINIWOB | {"steps": 4_000_000},
-    SITES: _PAGES | {"steps": 8_000_000, "word_dropout": 0.25},
-    SHOP_V1: _READING_SHOPS | {"steps": 12_000_000},
-    CHECKOUT_V1: _READING_SHOPS | {"steps": 12_000_000},
+    MINIWOB: _MINIWOB | {"steps": 2_500_000},
+    SITES: _PAGES | {"steps": 3_000_000, "word_dropout": 0.2, "learning_rate": 3e-3},
+    SHOP_V1: _READING_SHOPS | {"steps": 6_000_000},
+    CHECKOUT_V1: _READING_SHOPS | {"steps": 6_000_000},
 }
 
 # These two are far slower than `page`, so their runs are short.

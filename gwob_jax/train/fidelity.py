@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import jax
 
+from gwob_jax.compat.miniwob.actions import CLICK, NONE
 from gwob_jax.compat.miniwob.observation import translate
-from gwob_jax.compat.miniwob.real import CLICK, NONE
 from gwob_jax.core.state import Outcome
 from gwob_jax.render.episodes import Episode
 from gwob_jax.sites.seen import BOX_ROLES, Element, Seen, read_back

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gwob_jax.compat.miniwob.observation import translate
-from gwob_jax.compat.miniwob.real import ACTION_TYPES, CLICK, NONE, TYPE_FIELD, TYPE_TEXT, RealTask
+from gwob_jax.compat.miniwob.actions import CLICK, NONE, TYPE_FIELD, RealActions
+from gwob_jax.compat.miniwob.observation import check_observation, translate
+from gwob_jax.compat.miniwob.real import RealTask, at_rest
 from gwob_jax.core.state import Outcome
 from gwob_jax.errors import InputError
 from gwob_jax.ids import MINIWOB
@@ -18,11 +19,15 @@ from gwob_jax.train.results import Evaluation
 STEP_LIMIT = DEFAULT_SETTINGS[MINIWOB]["max_steps_in_episode"]
 
 
+_BLANK_PAGE = {"utterance": "", "fields": (), "dom_elements": ()}
+
+
 class MiniWoBAgent:
     """`action = agent(observation)` for an env of MiniWoB++; call `reset()` before each episode.
 
     The env needs the action types NONE, CLICK_ELEMENT, FOCUS_ELEMENT_AND_TYPE_FIELD and FOCUS_ELEMENT_AND_TYPE_TEXT,
-    in that order. The agent reads nothing else of it. `policy` is as for `load_policy`, and None is the shipped one.
+    as its default action space has. Where a page is still moving, the agent waits and asks the env for its elements
+    again. `policy` is as for `load_policy`, and None is the shipped one. It is compiled here, before any clock runs.
 
     Example, with Chromium:
         agent = gwob_jax.MiniWoBAgent(real_env)
@@ -31,33 +36,39 @@ class MiniWoBAgent:
     """
 
     def __init__(self, real_env: Any, policy: PolicyOrName = None) -> None:
-        config = getattr(getattr(real_env, "unwrapped", real_env), "action_space_config", None)
-        if config and tuple(getattr(kind, "name", kind) for kind in config.action_types[:4]) != ACTION_TYPES:
-            raise InputError(f"make the env with ActionSpaceConfig(action_types=...) of {', '.join(ACTION_TYPES)}")
+        self._env, self._actions = real_env, RealActions(real_env)
         self.policy = policy_for_sites(policy, "miniwob")
+        seen, params, _ = translate(_BLANK_PAGE)
+        self._first_memory = self.policy.first_memory(seen, params)
+        self.policy.act_with_memory(seen, params, memory=self._first_memory)
         self.reset()
 
     def reset(self) -> None:
-        self._time, self._memory = 0, None
+        self._time, self._memory = 0, self._first_memory
+        self._queued: list[dict[str, Any]] = []
+        self.last_observation: Mapping[str, Any] = _BLANK_PAGE
 
     def __call__(self, observation: Mapping[str, Any]) -> dict[str, Any]:
+        check_observation(observation)
+        self.last_observation = at_rest(self._env, observation, has_acted=self._time > 0)
+        self._queued = self._queued or self._decide(self.last_observation)
+        return self._queued.pop(0)
+
+    def _decide(self, observation: Mapping[str, Any]) -> list[dict[str, Any]]:
+        """The real actions for one of the policy's."""
         seen, params, library = translate(observation, min(self._time / STEP_LIMIT, 1))
         action, self._memory = self.policy.act_with_memory(seen, params, memory=self._memory)
         self._time += 1
         (source, slot), elements = divmod(int(action), len(seen["look"])), observation["dom_elements"]
-        real = {"action_type": NONE, "ref": 0, "field": 0, "text": ""}
         if slot >= len(elements) or elements[slot]["ref"] < 0:  # a line of text cannot be clicked
-            return real
-        real["ref"] = int(elements[slot]["ref"])
+            return [self._actions.of(NONE)]
+        ref, first_copy = int(elements[slot]["ref"]), len(seen["row_mask"])
         # Keys go to whatever has the focus, so only a box is ever typed into.
         if not source or library.looks[seen["look"][slot]].role not in BOX_ROLES:
-            return real | {"action_type": CLICK}
-        if source < len(seen["row_mask"]):
-            return real | {"action_type": TYPE_FIELD, "field": source - 1}
-        return real | {
-            "action_type": TYPE_TEXT,
-            "text": library.strings[seen["content"][source - len(seen["row_mask"])]],
-        }
+            return [self._actions.of(CLICK, ref=ref)]
+        if source < first_copy:
+            return [self._actions.of(TYPE_FIELD, ref=ref, field=source - 1)]
+        return self._actions.typing(ref, library.strings[seen["content"][source - first_copy]])
 
 
 class RealEpisode(NamedTuple):
@@ -72,19 +83,23 @@ def play_real(task: RealTask, agent: MiniWoBAgent, seed: int) -> RealEpisode:
     actions: list[dict[str, Any]] = []
     agent.reset()
     while not done and len(actions) < STEP_LIMIT:
-        observations.append(observation)
         actions.append(agent(observation))
+        observations.append(agent.last_observation)
         observation, done, won = task.step(actions[-1])
     return RealEpisode(observations, actions, done, won)
 
 
 def evaluate_in_miniwob(
-    policy: Policy, names: Sequence[str], seeds: Iterable[int], on_task: Callable[[str, list[RealEpisode]], None]
+    policy: Policy,
+    names: Sequence[str],
+    seeds: Iterable[int],
+    on_task: Callable[[str, list[RealEpisode]], None],
+    clock: bool = False,
 ) -> Evaluation:
     """Each task on each seed. `tasks` index `names`, and a return is 1 for a win."""
     played, seeds = [], list(seeds)
     for number, name in enumerate(names):
-        with RealTask(name) as task:
+        with RealTask(name, clock=clock) as task:
             agent = MiniWoBAgent(task.env, policy)
             on_task(name, episodes := [play_real(task, agent, seed) for seed in seeds])
         for _, actions, has_ended, won in episodes:

@@ -13,6 +13,7 @@ import numpy as np
 import optax
 from jax import Array
 
+from gwob_jax.core.arrays import as_bits
 from gwob_jax.core.env import is_plain
 from gwob_jax.core.wrapper import Wrapper, refuse_unused_overrides
 from gwob_jax.dom.tables import Tables
@@ -20,6 +21,8 @@ from gwob_jax.errors import InputError, brief
 from gwob_jax.forms.family import Forms
 from gwob_jax.forms.level_generator import mutate_level, sample_level
 from gwob_jax.registry import make_env
+from gwob_jax.sites.tables import Tables as SiteTables
+from gwob_jax.sites.tables import TrainingTables
 from gwob_jax.train.networks.interface import Agent
 from gwob_jax.train.networks.narrowing import without_padding
 from gwob_jax.train.networks.page import PageNetwork
@@ -69,9 +72,12 @@ class Parts:
         """The env, as one that starts on this run's levels."""
         return LevelsAsTasks(self.env) if self.tasks else self.env
 
-    def network_tables(self, params: Any) -> Any:
-        """Of `self.params`, traced. A run's tables never grow, so the encoder need not read their room to grow."""
+    def network_tables(self, params: Any, progress: Array) -> Any:
+        """For one update, of `self.params` traced."""
         tables = tables_of(params)
+        if isinstance(tables, SiteTables):
+            return TrainingTables(**vars(tables), salt=as_bits(jnp.asarray(progress, jnp.float32)))
+        # A run's tables never grow, so the encoder need not read their room to grow.
         can_cut = getattr(self.agent.network, "uses_encoder_only", False) and isinstance(tables, Tables)
         return without_padding(tables, tables_of(self.params)) if can_cut else tables
 
@@ -115,7 +121,7 @@ def agent_for(settings: Settings, network: Any = None, learns: bool = False) -> 
     dtype = jnp.bfloat16 if settings.bfloat16 else jnp.float32
     if settings.network == "page":
         sizes = settings.width, settings.tokens, settings.word_width
-        return Agent(PageNetwork(*sizes, settings.word_dropout * learns, dtype))
+        return Agent(PageNetwork(*sizes, settings.word_dropout, dtype))
     if settings.network == "reader":
         return Agent(ReaderNetwork(settings.width, word_dropout=settings.word_dropout * learns, dtype=dtype))
     if settings.network == "shopper":

@@ -92,6 +92,13 @@ class Policy:
         """The action, and the memory to pass at the next step. An episode starts with None, or with zeros."""
         return self._jitted[0](self.weights, observation, tables_of(params), key, memory)
 
+    def first_memory(self, observation: Any, params: Any) -> Any:
+        """Zeros. Starting from None takes a compile of its own, which these spare."""
+        if not self.agent.has_memory:
+            return ()
+        shapes = jax.eval_shape(self.act_with_memory, observation, params)[1]
+        return jax.tree.map(lambda part: jnp.zeros(part.shape, part.dtype), shapes)
+
     def element_probabilities(self, observation: Observation, params: Params, memory: Any = None) -> Array:
         """[..., E]: how likely the policy is to act on each element."""
         return self._jitted[1](self.weights, observation, tables_of(params), memory)
@@ -102,6 +109,7 @@ class Policy:
 
         def act(observation: Any, *_: Any) -> Array:
             nonlocal memory
+            memory = self.first_memory(observation, params) if memory is None else memory
             action, memory = self.act_with_memory(observation, params, None, memory)
             return action
 

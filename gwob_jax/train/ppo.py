@@ -94,8 +94,9 @@ class PPO:
         by_expert = uniforms[..., 2] < expert_share(settings, progress) if imitates else None
         levels = self._levels(step_keys, state.actors.buffer, generator, state.tally)
         play = collect_with_final_values if settings.bootstrap_time_outs and not imitates else collect
+        tables = self.parts.network_tables(params, progress)
         draws = Draws(step_keys, uniforms, levels, by_expert)
-        actors, rollout, next_value = play(self.parts, state.weights, state.actors, params, draws)
+        actors, rollout, next_value = play(self.parts, state.weights, state.actors, params, tables, draws)
 
         observation, decision, reward, terminated, truncated, *_ = rollout
         done = terminated | truncated
@@ -162,7 +163,7 @@ class PPO:
     def _loss(
         self, loss: Any, params: Any, progress: Array, weights: Any, batch: Batch, memory: Any, ends: Array
     ) -> tuple[Array, Metrics]:
-        agent, tables = self.parts.agent, self.parts.network_tables(params)
+        agent, tables = self.parts.agent, self.parts.network_tables(params, progress)
         decision, _ = agent.decide(
             weights, batch.observation, tables, memory, action=batch.action, ends=ends, percept=batch.percept
         )

@@ -79,9 +79,11 @@ class Draws(NamedTuple):
     by_expert: Array | None  # when imitating, the expert labels every step, and takes those that are marked
 
 
-def _act(parts: Parts, weights: Any, params: Any, now: Actors, drawn: Draws) -> tuple[Actors, Rollout, Array, Any]:
+def _act(
+    parts: Parts, weights: Any, params: Any, tables: Any, now: Actors, drawn: Draws
+) -> tuple[Actors, Rollout, Array, Any]:
     """One step of every env. Also the actions that were taken, and the memory before any reset."""
-    env, agent, tables = parts.played, parts.agent, parts.network_tables(params)
+    env, agent = parts.played, parts.agent
     decision, memory = agent.decide(weights, now.observations, tables, now.memory, uniform=drawn.uniforms)
     action = decision.action
     if drawn.by_expert is not None:
@@ -105,7 +107,9 @@ def _act(parts: Parts, weights: Any, params: Any, now: Actors, drawn: Draws) -> 
     return after, record, action, memory
 
 
-def collect(parts: Parts, weights: Any, actors: Actors, params: Any, draws: Draws) -> tuple[Actors, Rollout, Array]:
+def collect(
+    parts: Parts, weights: Any, actors: Actors, params: Any, tables: Any, draws: Draws
+) -> tuple[Actors, Rollout, Array]:
     """Also the value of the state that each step led to. A time-out ends its episode, and leads to nothing.
 
     The loop takes one more turn, whose step is dropped. That values the last states without compiling the network
@@ -114,7 +118,7 @@ def collect(parts: Parts, weights: Any, actors: Actors, params: Any, draws: Draw
     steps = len(draws.keys)
 
     def turn(now: Actors, time: Array) -> tuple[Actors, Rollout]:
-        after, record, *_ = _act(parts, weights, params, now, row_of(draws, jnp.minimum(time, steps - 1)))
+        after, record, *_ = _act(parts, weights, params, tables, now, row_of(draws, jnp.minimum(time, steps - 1)))
         return select(time < steps, after, now), record
 
     actors, turns = jax.lax.scan(turn, actors, jnp.arange(steps + 1, dtype=jnp.int32))
@@ -126,10 +130,10 @@ def collect(parts: Parts, weights: Any, actors: Actors, params: Any, draws: Draw
 
 
 def collect_with_final_values(
-    parts: Parts, weights: Any, actors: Actors, params: Any, draws: Draws
+    parts: Parts, weights: Any, actors: Actors, params: Any, tables: Any, draws: Draws
 ) -> tuple[Actors, Rollout, Array]:
     """Like `collect`, but a time-out leads to the state that the episode was cut at, before any reset."""
-    tables, (steps, envs) = parts.network_tables(params), draws.keys.shape
+    steps, envs = draws.keys.shape
     # An env times out at most once in `limit` steps, so a move kept for each such window finds every final state.
     limit = int(getattr(parts.params, "max_steps_in_episode", steps))
     times, nowhere = jnp.arange(steps, dtype=jnp.int32), jnp.full(envs, -1, jnp.int32)
@@ -137,7 +141,7 @@ def collect_with_final_values(
 
     def turn(carry: tuple[Actors, list[_Move]], inputs: tuple[Array, Draws]) -> tuple[Any, Rollout]:
         (now, kept), (time, drawn) = carry, inputs
-        after, record, action, memory = _act(parts, weights, params, now, drawn)
+        after, record, action, memory = _act(parts, weights, params, tables, now, drawn)
         move = _Move(jnp.full(envs, time), drawn.keys, now.states, action, drawn.levels, memory)
         kept = [select_each(record.truncated & (time // limit == i), move, old) for i, old in enumerate(kept)]
         return (after, kept), record

@@ -288,7 +288,7 @@ def new_settings(given: Mapping[str, Any], accelerators: int = 0, devices: int =
     later |= {"terminal_potential": 0.5} if is_v0_shop else {}
     # A shop alone then needs less of a push to explore. With half of this, some seeds settle for the first result.
     later |= {"entropy_weight": 0.1} if is_v0_shop and values["env"] == SHOP else {}
-    # The page decides what dropout hides, so on a few pages a network would learn its pattern in place of the words.
+    # Dropout prepares a policy for other words, and a few pages have no others.
     later |= {"word_dropout": 0.0} if Settings(**values).has_own_sites else {}
     later |= _for_accelerators(later | values, accelerators) if accelerators else {}
     if values.get("start_from"):  # it should refine what it starts with, and not undo it

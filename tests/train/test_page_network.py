@@ -9,6 +9,7 @@ from helpers import SMALL_ENVS, made, take_the_other_branches
 import gwob_jax
 from gwob_jax import InputError, Part, Site
 from gwob_jax.cli import main
+from gwob_jax.sites.tables import TrainingTables
 from gwob_jax.train.networks import lexicon, percepts
 from gwob_jax.train.networks.interface import Agent, forget
 from gwob_jax.train.parts import tables_of
@@ -22,6 +23,7 @@ def test_the_lexicon_equals_the_plain_sum(platform, monkeypatch):
     if platform == "other":
         take_the_other_branches(monkeypatch)
     strings = made("MiniWoB-v0", **SMALL_ENVS["MiniWoB-v0"])[1].tables.strings
+    strings = strings, lexicon.Dropout(0.3, jnp.uint32(5))
     ids = jax.random.randint(KEY, (40, 9), 0, 3000).at[:, 0].set(0)  # more distinct ones than a chunk holds
     table = lexicon.first_table(KEY, 512, 4)
 
@@ -41,6 +43,15 @@ def test_the_lexicon_equals_the_plain_sum(platform, monkeypatch):
     np.testing.assert_allclose(gradient, plain_gradient, rtol=1e-3, atol=1e-5)
 
 
+def test_dropout_hides_its_share_and_other_grams_with_each_salt():
+    ids = jnp.arange(2000)
+    grams = jax.random.randint(KEY, (2000, 12), 1, 2**15)
+    first, second = (lexicon.Dropout(0.25, jnp.uint32(salt)).thinned(grams, ids) == 0 for salt in (1, 2))
+    assert (first.mean(), (first & second).mean()) == pytest.approx((0.25, 0.25**2), abs=0.02)
+    assert first.all(axis=1).any()
+    assert lexicon.Dropout(0.25, None).thinned(grams, ids).all()
+
+
 def test_learning_sees_what_acting_saw():
     env, params = made("MiniWoB-v0", **SMALL_ENVS["MiniWoB-v0"])
     agent, weights = Agent(gwob_jax.PageNetwork(32, 16, 16, word_dropout=0.3)), gwob_jax.load_policy("miniwob").weights
@@ -55,7 +66,8 @@ def test_learning_sees_what_acting_saw():
             after, states, _, ends, *_ = jax.vmap(env.step, (0, 0, 0, None))(keys, states, decision.action, params)
             return (after, states, forget(memory, ends)), (seen, decision, ends)
 
-        tables, (seen, states) = tables_of(params), jax.vmap(env.reset, (0, None))(keys[0], params)
+        tables = TrainingTables(**vars(tables_of(params)), salt=jnp.uint32(5))
+        seen, states = jax.vmap(env.reset, (0, None))(keys[0], params)
         memory = agent.first_memory(weights, seen, tables)
         seen, acted, ends = jax.lax.scan(act, (seen, states, memory), keys)[1]
         seen, acted = jax.tree.map(lambda x: x.reshape(-1, *x.shape[2:]), (seen, acted))

@@ -46,7 +46,9 @@ def test_a_time_out_is_valued_at_its_final_state(network):
             jnp.zeros((8, 4, 2)),
         )
         draws = rollouts.Draws(keys, uniforms, None, None)
-        _, rollout, next_value = rollouts.collect_with_final_values(parts, state.weights, state.actors, params, draws)
+        _, rollout, next_value = rollouts.collect_with_final_values(
+            parts, state.weights, state.actors, params, params.tables, draws
+        )
         seen, states, memory = state.actors.observations, state.actors.states, None
         for actions in rollout.decision.action[:2]:
             _, memory = agent.decide(state.weights, seen, params.tables, memory)
@@ -68,7 +70,7 @@ def test_without_that_a_time_out_is_worth_nothing_and_the_rollout_is_the_same():
         state = PPO(settings, parts).init(0, params)
         draws = rollouts.Draws(jax.random.split(KEY, (4, 4)), jnp.zeros((4, 4, 2)), None, None)
         plays = rollouts.collect, rollouts.collect_with_final_values
-        return [play(parts, state.weights, state.actors, params, draws) for play in plays]
+        return [play(parts, state.weights, state.actors, params, params.tables, draws) for play in plays]
 
     (actors, rollout, next_value), (same_actors, same_rollout, bootstrapped) = both(parts.env.default_params)
     chex.assert_trees_all_equal((actors, rollout.reward), (same_actors, same_rollout.reward))

@@ -30,9 +30,12 @@ def _row(values: Sequence[int], size: int, dtype: type = np.int32) -> Any:
     return np.pad(np.array(values, dtype), (0, size - len(values)))
 
 
-def translate(real: Mapping[str, Any], time_step: float = 0.0) -> Translation:
+def check_observation(real: Any) -> None:
     if not isinstance(real, Mapping) or not {"utterance", "fields", "dom_elements"} <= real.keys():
         raise InputError("expected an observation of MiniWoB++, with utterance, fields and dom_elements")
+
+
+def translate(real: Mapping[str, Any], time_step: float = 0.0) -> Translation:
     elements, fields, words = real["dom_elements"], real["fields"], instruction_words(real["utterance"])
     check_needs(needs := Needs(len(elements), 1, 1 + len(fields), len(words)))
     sizes, library, depths = size_class(needs, SIZES), Library(look_grams=LOOK_GRAMS), {0: -1}

@@ -1,4 +1,4 @@
-"""One task of the real MiniWoB++ in headless Chromium, with its clock lifted."""
+"""The real MiniWoB++ in headless Chromium."""
 
 import os
 import shutil
@@ -7,30 +7,40 @@ from types import TracebackType
 from typing import Any, Self
 
 from gwob_jax.compat.browser.env import chromium_path
+from gwob_jax.compat.miniwob.actions import ACTION_TYPES
 from gwob_jax.errors import InputError, needs_extra
 
-ACTION_TYPES = ("NONE", "CLICK_ELEMENT", "FOCUS_ELEMENT_AND_TYPE_FIELD", "FOCUS_ELEMENT_AND_TYPE_TEXT")
-NONE, CLICK, TYPE_FIELD, TYPE_TEXT = range(4)
-
-# `step` does not wait, so we count the page's short timers, and wait for those and for jQuery's animations.
-_PREPARE = """
-core.EPISODE_MAX_TIME = 1e9;
-const pending = (window.gwobPending = new Set()), [set, clear] = [window.setTimeout, window.clearTimeout];
-window.gwobLater = set.bind(window);
-window.setTimeout = (call, delay = 0, ...rest) => {
-  if (delay > 900 || typeof call !== "function") return set(call, delay, ...rest);
-  const id = set(() => { pending.delete(id); call(...rest); }, delay);
-  pending.add(id);
-  return id;
-};
-window.clearTimeout = (id) => { pending.delete(id); clear(id); };
-"""
-_SETTLE = """
+# It waits for the page's short timers, which it counts from its first call on, and for jQuery's animations.
+_WAIT_FOR_REST = """
 const done = arguments[0], start = Date.now();
-const isBusy = () => !WOB_DONE_GLOBAL && (gwobPending.size || window.jQuery?.timers.length);
-const wait = () => (isBusy() && Date.now() - start < 3000 ? gwobLater(wait, 20) : done());
+if (!window.gwobPending) {
+  const pending = (window.gwobPending = new Set()), [set, clear] = [window.setTimeout, window.clearTimeout];
+  window.gwobLater = set.bind(window);
+  window.setTimeout = (call, delay = 0, ...rest) => {
+    if (delay > 900 || typeof call !== "function") return set(call, delay, ...rest);
+    const id = set(() => { pending.delete(id); call(...rest); }, delay);
+    pending.add(id);
+    return id;
+  };
+  window.clearTimeout = (id) => { pending.delete(id); clear(id); };
+}
+const canMove = () => !WOB_DONE_GLOBAL && !!window.jQuery;
+const isBusy = () => canMove() && (gwobPending.size || jQuery.timers.length);
+const wait = () => (isBusy() && Date.now() - start < 3000 ? gwobLater(wait, 20) : done(canMove()));
 wait();
 """
+
+
+def at_rest(env: Any, observation: Mapping[str, Any], has_acted: bool) -> Mapping[str, Any]:
+    """The observation, with the elements that the page has once it is at rest. The env's own `step` does not wait."""
+    instance = getattr(getattr(env, "unwrapped", env), "instance", None)
+    if instance is None or instance.died:
+        return observation
+    may_have_moved = instance.driver.execute_async_script(_WAIT_FOR_REST)
+    if not (may_have_moved and has_acted):
+        return observation
+    fresh, _ = instance.get_observation(use_cached_fields=True)
+    return {**observation, "dom_elements": fresh["dom_elements"], "screenshot": fresh["screenshot"]}
 
 
 def why_no_miniwob() -> str | None:
@@ -43,9 +53,12 @@ def why_no_miniwob() -> str | None:
 
 
 class RealTask:
-    """`env` is MiniWoB++'s own. The page is loaded afresh for each episode, since its state outlives a reset."""
+    """`env` is MiniWoB++'s own. The page is loaded afresh for each episode, since its state outlives a reset.
 
-    def __init__(self, name: str, screenshots: bool = False) -> None:
+    Without `clock`, an episode may take any time.
+    """
+
+    def __init__(self, name: str, screenshots: bool = False, clock: bool = False) -> None:
         if reason := why_no_miniwob():
             raise InputError(reason)
         import gymnasium
@@ -58,6 +71,7 @@ class RealTask:
         actions = ActionSpaceConfig(action_types=[ActionTypes[kind] for kind in ACTION_TYPES])
         env: Any = gymnasium.make(f"miniwob/{name}-v1", action_space_config=actions, disable_env_checker=True)
         self.env, self._instance, self._screenshots = env, env.unwrapped.instance, screenshots
+        self._has_clock = clock
 
     def __enter__(self) -> Self:
         return self
@@ -67,13 +81,11 @@ class RealTask:
 
     def reset(self, seed: int) -> Any:
         self._instance.driver.get(self._instance.url)
-        self._instance.driver.execute_script(_PREPARE)
+        if not self._has_clock:
+            self._instance.driver.execute_script("core.EPISODE_MAX_TIME = 1e9")
         return self.env.reset(seed=seed, options={"record_screenshots": self._screenshots})[0]
 
     def step(self, action: Mapping[str, Any]) -> tuple[Any, bool, bool]:
-        """The observation once the page is at rest, whether the episode has ended, and whether it was won."""
+        """The observation, whether the episode has ended, and whether it was won."""
         observation, _, done, _, info = self.env.step(action)
-        if not done and self._instance.driver.execute_script("return !!window.jQuery"):
-            self._instance.driver.execute_async_script(_SETTLE)
-            observation, _, done, _, info = self.env.step({"action_type": NONE})
         return observation, done, done and info["raw_reward"] == 1

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
+from flax import struct
 from jax import Array
 
 from gwob_jax.core import cpu
@@ -29,16 +30,26 @@ def _as_grams(*facts: Any) -> Array:
     return jnp.stack(list(grams), axis=1).astype(jnp.int32)
 
 
-def grams_of_looks(looks: Looks, ids: Array, dropout: float = 0.0) -> Array:
-    """[n, G] int32, with some for the role and the background. 0 is none.
+class Dropout(struct.PyTreeNode):
+    """It hides some of each text's grams, so that the network also learns to act on words that it half knows."""
 
-    The look's id decides which grams `dropout` hides, so acting and learning see the same.
-    """
-    grams = take(looks.grams, ids)[:, :_LOOK_GRAMS].astype(jnp.int32)
-    if dropout:
-        # Each look has its own rate, up to twice the mean: a word's grams repeat it, and so hide it only in bulk.
-        salt = scramble(ids.astype(jnp.uint32))[:, None]
-        grams *= scramble(salt + grams.astype(jnp.uint32)).astype(jnp.float32) >= 2 * dropout * salt
+    share: float = struct.field(pytree_node=False)
+    salt: Array | None  # [] uint32. With the id it decides which, so that acting and learning see the same
+
+    def thinned(self, grams: Array, ids: Array) -> Array:
+        """[n, G] grams of [n] ids."""
+        if not self.share or self.salt is None:
+            return grams
+        # Each text has a rate of its own, up to 1: a word's grams repeat it, and so hide it only in bulk.
+        own_salt = scramble(scramble(self.salt) + ids.astype(jnp.uint32))[:, None]
+        rate = cpu.stored((own_salt.astype(jnp.float32) / 2.0**32) ** (1 / self.share - 1))
+        return grams * (scramble(own_salt + grams.astype(jnp.uint32)).astype(jnp.float32) >= rate * 2.0**32)
+
+
+def grams_of_looks(source: tuple[Looks, Dropout], ids: Array) -> Array:
+    """[n, G] int32, with some for the role and the background. 0 is none."""
+    looks, dropout = source
+    grams = dropout.thinned(take(looks.grams, ids)[:, :_LOOK_GRAMS].astype(jnp.int32), ids)
     traits = take(looks.traits, ids)
     role = 4 * take(looks.role, ids).astype(jnp.int32) + 2 * traits[:, 0] + traits[:, 1]
     red, green, blue, opacity = take(looks.colours, ids)[:, 0].astype(jnp.int32).T
@@ -50,17 +61,19 @@ def grams_of_looks(looks: Looks, ids: Array, dropout: float = 0.0) -> Array:
     return jnp.concatenate([grams, _as_grams(role, shade * (opacity > 0), hue)], axis=1)
 
 
-def grams_of_strings(strings: Strings, ids: Array) -> Array:
+def grams_of_strings(source: tuple[Strings, Dropout], ids: Array) -> Array:
     """[n, G] int32, with some for a number's last digit and its size."""
+    strings, dropout = source
+    grams = dropout.thinned(take(strings.grams, ids).astype(jnp.int32), ids)
     number = take(strings.numbers, ids)[:, 0]
     digit = jnp.abs(number).astype(jnp.int32) % 10
     size = 2 * jnp.log2(1 + jnp.abs(number)).astype(jnp.int32) + (number < 0)
     facts = (jnp.where(jnp.isnan(number), 0, fact + start) for fact, start in ((digit, 1 << 12), (size, 1 << 13)))
-    return jnp.concatenate([take(strings.grams, ids).astype(jnp.int32), _as_grams(*facts)], axis=1)
+    return jnp.concatenate([grams, _as_grams(*facts)], axis=1)
 
 
 class _Bags(NamedTuple):
-    source: Any  # the looks or the strings
+    source: Any  # the looks or the strings, with their Dropout
     ids: Array  # [whole chunks] int32, distinct
     used: Array  # [] int32 of them that are in use
 
@@ -107,7 +120,7 @@ _sums.defvjp(lambda reading, table, bags: (_sums(reading, table, bags), bags), _
 
 def vectors_of(grams_of: Callable[[Any, Array], Array], source: Any, ids: Sequence[Array], table: Array) -> list[Array]:
     """[..., width] for each array of ids into `source`. Id 0 gives zeros."""
-    distinct, places, count = used_rows(len(source.grams), *ids)
+    distinct, places, count = used_rows(len(source[0].grams), *ids)
     chunk = max(len(distinct) // _CHUNKS if len(ids[0]) > 1024 else 0, _LEAST_CHUNK)
     bags = _Bags(source, jnp.pad(distinct, (0, -len(distinct) % chunk)), count)
     sums = _sums(_Reading(grams_of, chunk, len(table)), table, bags)

@@ -79,8 +79,8 @@ class PageNetwork(nn.Module):
     """The default network of Sites-v0, MiniWoB-v0, Shop-v1 and Checkout-v1. It has a memory.
 
     It takes a batch of [B, ...] observations, and gives a Pointer and [B] values. It reads `tokens` of a page's
-    elements closely, each as a vector of `width`. `word_width` is that of a word, from 16 to 32. `word_dropout` hides
-    that share of the runs of letters in the looks, and `dtype` is that of the matrix products.
+    elements closely, each as a vector of `width`. `word_width` is that of a word, from 16 to 32. Training hides
+    the share `word_dropout` of the words' runs of letters, and `dtype` is that of the matrix products.
 
     Example:
         network = gwob_jax.PageNetwork(width=64)  # for train_policy(network=network)
@@ -133,10 +133,12 @@ class PageNetwork(nn.Module):
 
     def _look_up(self, observation: Observation, tables: Tables, percept: Percept) -> _Words:
         table = self.param("grams", lexicon.first_table, _BUCKETS, self.word_width)
-        grams_of_looks = functools.partial(lexicon.grams_of_looks, dropout=self.word_dropout)
+        dropout = lexicon.Dropout(self.word_dropout, getattr(tables, "salt", None))
         strings = [percept.strings, observation["row_key"], observation["row_value"], observation["instruction"]]
-        (looks,) = lexicon.vectors_of(grams_of_looks, tables.looks, [percept.looks], table)
-        texts, keys, values, instruction = lexicon.vectors_of(lexicon.grams_of_strings, tables.strings, strings, table)
+        (looks,) = lexicon.vectors_of(lexicon.grams_of_looks, (tables.looks, dropout), [percept.looks], table)
+        texts, keys, values, instruction = lexicon.vectors_of(
+            lexicon.grams_of_strings, (tables.strings, dropout), strings, table
+        )
         own = looks[:, :, 0], texts[:, :, 0]
         return _Words(
             tokens=[*(x[..., :_WORDS] for x in own), *(x[:, :, 1, : _WORDS // 2] for x in (looks, texts))],
