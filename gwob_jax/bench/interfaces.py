@@ -12,7 +12,8 @@ from gwob_jax.compat.a2perf.env import WebNavigationEnv
 from gwob_jax.compat.browser.env import BrowserEnv, why_no_browser
 from gwob_jax.compat.gymnasium.vector import GymnasiumVectorEnv
 from gwob_jax.compat.gymnax.making import make
-from gwob_jax.compat.miniwob.real import NONE, RealTask, why_no_miniwob
+from gwob_jax.compat.miniwob.actions import NONE, RealActions
+from gwob_jax.compat.miniwob.real import RealTask, why_no_miniwob
 from gwob_jax.compat.webshop.batch import BatchedTextEnv
 from gwob_jax.errors import GwobWarning
 from gwob_jax.ids import FORMS
@@ -86,9 +87,8 @@ def real_miniwob() -> Measurement:
     """Bare steps that do nothing, without screenshots or waiting: the fastest that it goes."""
     with RealTask("click-button") as task:
         task.reset(0)
-        return measure(
-            Workload("real MiniWoB++", 1, lambda: [task.env.step({"action_type": NONE}) for _ in range(10)], 10)
-        )
+        nothing = RealActions(task.env).of(NONE)
+        return measure(Workload("real MiniWoB++", 1, lambda: [task.env.step(nothing) for _ in range(10)], 10))
 
 
 def adapter_workloads() -> Iterator[Workload]:

@@ -5,8 +5,11 @@ from typing import Any
 
 from gwob_jax.ids import CHECKOUT, CHECKOUT_V1, FORMS, MINIWOB, SHOP, SHOP_GAMMA, SHOP_V1, SITES
 
-TRAINING_INSTANCES, TRAINING_SITES = 200, "train:12000"
-FOR_HARD_FORMS = {"network": "matching", "steps": 3_000_000}
+TRAINING_INSTANCES, TRAINING_SITES = 200, "train:20000"
+FOR_HARD_DESIGNS: dict[str, dict[str, Any]] = {
+    FORMS: {"network": "matching", "steps": 3_000_000},
+    CHECKOUT: {"network": "matching"},
+}
 
 # Reading a product's tabs pays off late, and a policy that stops exploring settles for the first result.
 _SHOPPING = {"gamma": SHOP_GAMMA, "gae_lambda": 0.93, "entropy_weight": 0.2, "row_entropy_weight": 0.01}
@@ -30,7 +33,7 @@ BY_ENV: dict[str, dict[str, Any]] = {
     SHOP: _SHOPPING | {"steps": 4_000_000},
     CHECKOUT: _SHOPPING | {"steps": 8_000_000},
     MINIWOB: _MINIWOB | {"steps": 2_500_000},
-    SITES: _PAGES | {"steps": 3_000_000, "word_dropout": 0.2, "learning_rate": 3e-3},
+    SITES: _PAGES | {"steps": 5_000_000, "word_dropout": 0.25, "learning_rate": 3e-3},
     SHOP_V1: _READING_SHOPS | {"steps": 6_000_000},
     CHECKOUT_V1: _READING_SHOPS | {"steps": 6_000_000},
 }

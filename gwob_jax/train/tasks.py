@@ -67,7 +67,8 @@ class Tasks:
 
     def unlearned(self, tally: Tally) -> Callable[[Array], Array]:
         """A generator that mostly draws the tasks that are not yet won."""
-        return functools.partial(_drawn, running_sum(self.chances(tally)))
+        chances = jax.lax.optimization_barrier(self.chances(tally))  # XLA would sum a first tally's slowly, by itself
+        return functools.partial(_drawn, running_sum(chances))
 
     def success_rates(self, tally: Tally) -> dict[str, float]:
         """On the host, of each group that has been played."""
