@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import random
 import warnings
 
 import openpyxl
@@ -69,12 +68,6 @@ def test_nan_in_json_is_nothing(load):
         ),
         ('title\tprice\n"Big" Pot\t2\n', "a.tsv", "line 2: a quote", {'"Big" Pot': 200}),
         ('title,price,description\nPot,2,"Tall\nCan,3,9"\n', "a.csv", "line 2: .*is a quote stray", {"Pot": 200}),
-        (
-            "title;price\nBike;1,290\nBell;9,99\n",
-            "a.csv",
-            "line 2 .*'1,290' was read as 1,29",
-            {"Bike": 129, "Bell": 999},
-        ),
         ('{"products": [{"title": "Pot", "price": 2}], "golas": []}', "a.json", "not read: 'golas'", {"Pot": 200}),
         (
             '{"products": [{"title": "Pot", "price": 2}], "goals": [{"instruction": "pot", "budgt": 1}]}',
@@ -168,19 +161,19 @@ def test_a_workbook_and_gzip(load):
 def test_a_file_that_is_not_unicode_needs_its_encoding_named(load, encoding, title):
     data = f"title,price\n{title},3\n".encode(encoding)
     assert load(data, encoding=encoding)[0].title == title
-    with pytest.warns(GwobWarning, match="not Unicode"):
+    with pytest.raises(InputError, match=r"line 2: is not UTF-8; .* --encoding"):
         load(data)
     with pytest.raises(InputError, match="line 2: is not utf-8"):
         load(data, encoding="utf-8")
 
 
-@pytest.mark.filterwarnings("ignore::gwob_jax.GwobWarning")
-def test_short_files_are_read_in_the_encoding_that_they_have(tmp_path):
-    rng, words = random.Random(0), "Café Größe Mug ½ € ™ – “x” Zürich Ø × ° › é".split()
-    for _ in range(60):
-        text = "title,price\n" + "".join(
-            f"{' '.join(rng.sample(words, rng.randint(1, 3)))},9\n" for _ in range(rng.randint(1, 3))
-        )
-        for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"):
-            (tmp_path / "file").write_bytes(text.encode(encoding))
-            assert read_text(tmp_path / "file") == text, encoding
+def test_a_mark_or_a_name_gives_the_encoding_and_nothing_is_guessed(tmp_path):
+    text, path = "title,price\nCafé – Größe €,9\n", tmp_path / "file"
+    for marked in ("utf-8-sig", "utf-16", "utf-32"):
+        path.write_bytes(text.encode(marked))
+        assert read_text(path) == read_text(path, "cp1251") == text
+    for unmarked in ("utf-16-le", "utf-16-be", "cp1252"):
+        path.write_bytes(text.encode(unmarked))
+        assert read_text(path, unmarked) == text
+        with pytest.raises(InputError, match=r"line 2: is not UTF-8; .*--encoding"):
+            read_text(path)

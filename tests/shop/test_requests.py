@@ -250,3 +250,9 @@ def test_reacts_own_pages():
 def test_a_labelled_option_makes_another_mention_of_its_group_a_feature():
     wishes = read_request("a shirt with contrast color with color: navy").wishes
     assert [(wish.group, wish.text) for wish in wishes[1:]] == [("", "contrast color"), ("color", "navy")]
+
+
+@pytest.mark.parametrize("padding", ["red, ", "word ", "not blue or ", "1 ", "x"])
+def test_a_request_of_the_longest_length_is_read_to_its_end(padding):
+    request = read_request(f"i need a mug. {padding * (4900 // len(padding))}. It must be under $12")
+    assert (request.wishes[0].text, request.budget) == ("mug", 1200)

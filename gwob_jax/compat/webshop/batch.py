@@ -27,14 +27,12 @@ from gwob_jax.errors import InputError, brief, refuse_unknown_arguments
 from gwob_jax.shop.rules import Search
 
 
-@functools.partial(jax.jit, static_argnums=0)
-def _reset(family: Family, key: Array, tasks: Packed, states: Packed | None, chosen: Array, params: Params) -> Any:
-    def reset(key: Array, task: Packed, before: Packed | None, chosen: Array) -> Any:
-        fresh = begin(family, key, params, goal=task.unpack())
-        state = fresh if before is None else select(chosen, fresh, before.unpack())
-        return _packed(family, state, jnp.float32(0), params)
+@functools.partial(jax.jit, static_argnums=(0, 3))
+def _reset(family: Family, key: Array, tasks: Packed, count: int, params: Params) -> Any:
+    def reset(key: Array, task: Packed) -> Any:
+        return _packed(family, begin(family, key, params, goal=task.unpack()), jnp.float32(0), params)
 
-    return jax.vmap(reset)(jax.random.split(key, len(chosen)), tasks, states, chosen)
+    return jax.vmap(reset)(jax.random.split(key, count), tasks)
 
 
 @functools.partial(jax.jit, static_argnums=0)
@@ -149,10 +147,11 @@ class BatchedTextEnv:
             sessions[members] = [Session(self.server, self.protocol, goal) for _ in range(self.group_size)]
             chosen[members] = True
         tasks = Packed.stack([self.server.task_of(session.goal) for session in sessions])
-        self._packed, sights = _reset(
-            self.server.world.family, key_from(self._random), tasks, self._packed, chosen, self._rule_params()
-        )
-        self.sessions = sessions
+        family, key = self.server.world.family, key_from(self._random)
+        states, sights = _reset(family, key, tasks, self.num_sessions, self._rule_params())
+        if not chosen.all():
+            states = jax.tree.map(lambda new, old: jnp.where(chosen[:, None], new, old), states, self._packed)
+        self._packed, self.sessions = states, sessions
         for i, sight in enumerate(sights.rows()):
             if chosen[i]:
                 sessions[i].look(sight)

@@ -13,6 +13,7 @@ def _pattern(text: str) -> re.Pattern[str]:
     return re.compile(text, re.IGNORECASE)
 
 
+_REACH, _MOST_ADJECTIVES = 240, 8  # how far a thing's name is looked for, which keeps a long request's time linear
 _SUBJECT = r"(?:i|we|my|our|he|she|they|it|his|her|there|you)\b"
 _CLAUSE_BREAK = _pattern(
     rf"[;!?]|\.(?= |$)|:(?= )| [-–—]+ |—|,? (?:so|because|since|although|though)\b|, as (?={_SUBJECT})|"
@@ -66,8 +67,8 @@ class Clauses(NamedTuple):
 
 def _names_a_thing(text: str) -> bool:
     """'A blue one' does not, nor 'something for my dad'."""
-    opening = THING_END.split(text.lstrip(f"{PRICE_MARK} ").removeprefix("the "))[0]
-    return any(map(_is_a_noun_phrase, opening.split(",")))
+    opening = THING_END.split(text.lstrip(f"{PRICE_MARK} ").removeprefix("the "), maxsplit=1)[0]
+    return any(map(_is_a_noun_phrase, opening.split(",")[:_MOST_ADJECTIVES]))
 
 
 def _is_a_noun_phrase(opening: str) -> bool:
@@ -82,17 +83,18 @@ def _things(clauses: list[str]) -> Iterator[tuple[int, int, int]]:
     for number, clause in enumerate(clauses):
         for asking in _ASKING.finditer(clause):
             start = asking.end() + clause[asking.end() :].startswith(" ")
-            is_asked = not _REFUSING.search(clause[: asking.start()]) and not _NO_THING.match(clause, start)
-            if is_asked and not _ASKING.match(clause, start) and _names_a_thing(clause[start:]):
+            before = clause[max(asking.start() - _REACH, 0) : asking.start()]
+            is_asked = not _REFUSING.search(before) and not _NO_THING.match(clause, start)
+            if is_asked and not _ASKING.match(clause, start) and _names_a_thing(clause[start : start + _REACH]):
                 # After 'a kettle', 'it needs a whistle' adds a requirement.
                 yield (
-                    2 - 2 * bool(re.match(r"(?i)(?:it|they)\b|.*\b(?:that|which) $", clause[: asking.start()])),
+                    2 - 2 * bool(re.match(r"(?i)(?:it|they)\b|.*\b(?:that|which) $", before)),
                     number,
                     start,
                 )
         for start in [0, *(comma.end() for comma in re.finditer(", ", clause))]:
-            start += greeting.end() if (greeting := _GREETING.match(clause[start:])) else 0
-            rest = clause[start:]
+            start += greeting.end() if (greeting := _GREETING.match(clause[start : start + _REACH])) else 0
+            rest = clause[start : start + _REACH]
             if _names_a_thing(rest) and not _STATEMENT.match(rest) and not _ASKING.match(rest):
                 is_offered = bool(_ARTICLE.match(rest) and _PREDICATE.search(rest))
                 yield bool(_ARTICLE.match(rest)) + is_offered, number, start

@@ -1,5 +1,6 @@
 """The bounds on the price that a request sets."""
 
+import bisect
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -18,6 +19,7 @@ _SMALL = (
 _HUNDREDS = rf"(?:(?:{_SMALL}|a)[ -])?hundred\b(?:[ -](?:and )?{_SMALL}(?![ -]hundred))?|{_SMALL}"
 _IN_WORDS = rf"\b(?:(?:(?:{_HUNDREDS}|a)[ -])?thousand\b(?:[ -](?:and )?(?:{_HUNDREDS})(?! thousand))?|{_HUNDREDS})"
 _IN_DIGITS = r"(?<![\w.])(?:\d{1,3}(?:[,.]\d{3})+(?:[.,]\d\d?)?|\d{1,12}(?:[.,]\d+)?)(?![.,]?\d)"
+_REACH = 160  # characters of its clause that bear on a price, which keeps a long request's time linear
 _CURRENCY = r"[$€£]|(?:usd|eur|gbp)\b"
 
 
@@ -150,7 +152,8 @@ def _prices_in(text: str) -> Iterator[tuple[_Bound | None, list[tuple[int, int]]
     """Each with the spans that state it. What a request tells of other purchases sets no bound."""
     ends = [0, *(end.end() for end in _CLAUSE_END.finditer(text)), len(text)]
     for match in _PRICE.finditer(text):
-        start, end = max(i for i in ends if i <= match.start()), min(i for i in ends if i >= match.end())
+        start = max(ends[bisect.bisect_right(ends, match.start()) - 1], match.start() - _REACH)
+        end = min(ends[bisect.bisect_left(ends, match.end())], match.end() + _REACH)
         before, after = text[start : match.start()], text[match.end() :]
         if not _is_a_price(match, before, after):
             continue

@@ -21,6 +21,7 @@ from gwob_jax.shop.language.words import (
     is_size,
 )
 
+# Each pattern looks a bounded way from where it starts, so that a request is read in linear time.
 _OPTION_LEAD = re.compile(r"(?:\bwith\s|,\sand\s|,\s|\band\s)((?:(?!with\b|and\b)[^\s:,]{1,30}\s?){1,4}):\s", re.I)
 _NO_GROUP = re.compile(r"\b(?:budget|price|need|want|is|this|thing|note|for|one)$", re.IGNORECASE)
 _CONTAINER = re.compile(
@@ -37,12 +38,13 @@ _REFUSAL = re.compile(
 )
 _NAME_OF_A_FEATURE = re.compile(r"(?i)\b(no) (?=(?:show|slip|pull|drill|tie|iron|bake|sew) (?!(?:and|or|please)\b)\w)")
 _REFUSED_AFTER = re.compile(
-    r"([\w -]+?) (?:won't (?:do|work)|(?:is|are) (?:out|no good|a no\b|not (?:ok\w*|an option|wanted))|"
+    r"([\w -]{1,100}?) (?:won't (?:do|work)|(?:is|are) (?:out|no good|a no\b|not (?:ok\w*|an option|wanted))|"
     r"isn't (?:ok\w*|an option))",
     re.IGNORECASE,
 )
 _INDIFFERENCE = re.compile(
-    r"(?:[\w ]+ )?(?:(?:do|does)(?: not|n['’]?t) (?:matter|care|mind|have to|need to)|no (?:preference|rush|matter)|"
+    r"(?:\b[\w ]{1,100} )?(?:(?:do|does)(?: not|n['’]?t) (?:matter|care|mind|have to|need to)|"
+    r"no (?:preference|rush|matter)|"
     r"not (?:fussy|picky|sure|too|very|important))[^,]*|\bany (?:colou?r|size|brand)\b(?!,? (?:but|except|besides|"
     r"other|apart|bar|is|will))",
     re.IGNORECASE,
@@ -52,7 +54,9 @@ _JOINT = re.compile(
     r"(?:made|out) (?:of|from)|(?<!up )to(?! \d))\b(?!-)",
     re.IGNORECASE,
 )
-_LIST = re.compile(r"((?:[\w-]+(?: [\w-]+)?, )+)(?:(?=n?or )|(?=[\w-]+(?: [\w-]+)? n?or ))", re.IGNORECASE)
+_LIST = re.compile(
+    r"(?<![\w-])((?:[\w-]++(?: [\w-]++)?, ){1,20})(?:(?=n?or )|(?=[\w-]+(?: [\w-]+)? n?or ))", re.IGNORECASE
+)
 _OR = re.compile(
     r" (?:n?or|and/or) (?:(?:else|maybe|perhaps|even|possibly|in|with) )*|(?<=[a-z]{3})/(?=[a-z]{3})", re.I
 )
@@ -239,8 +243,11 @@ def _demands(text: str) -> Iterator[Wish]:
     for part in _JOINT.split(re.sub(r"(?i)\bor in\b|\bor with\b", "or", wanted)):
         yield from _wishes_of_part(part)
     for refusal in refusals:
-        joints = [joint for joint in _JOINT.finditer(refusal) if _trimmed(refusal[: joint.start()]) or joint[0] in ",¤"]
-        end = joints[0].start() if joints else len(refusal)
+        first_word = next((word.start() for word in re.finditer(r"\S+", refusal) if not _is_filler(word[0])), None)
+        joints = (
+            j for j in _JOINT.finditer(refusal) if j[0] in ",¤" or (first_word is not None and first_word < j.start())
+        )
+        end = next((joint.start() for joint in joints), len(refusal))
         yield from _refused(refusal[:end])
         yield from _demands(refusal[end:])
 
