@@ -13,4 +13,4 @@ nav:
   - Envs: [environments.md, forms.md, shops.md, sites.md, miniwob.md]
   - How to: [own-site.md, own-catalogue.md, own-network.md, own-env.md, own-curriculum.md, language-models.md, cluster.md]
   - Measured: [results.md, performance.md]
-  - Reference: [training.md, verifier.md, files.md, migration.md, api.md, architecture.md, contributing.md]
+  - Reference: [training.md, verifier.md, files.md, migration.md, api.md, architecture.md, contributing.md, changelog.md]

@@ -7,7 +7,7 @@ from typing import Any
 from mkdocs.structure.files import File
 
 ROOT = Path(__file__).resolve().parent.parent.parent
-OUTER_PAGES = {"index.md": "README.md", "contributing.md": "CONTRIBUTING.md"}
+OUTER_PAGES = {"index.md": "README.md", "contributing.md": "CONTRIBUTING.md", "changelog.md": "CHANGELOG.md"}
 LINKED = (
     "examples/*.*",
     "benchmarks/*.py",
@@ -22,11 +22,12 @@ LINKED = (
 def on_files(files: Any, config: Any) -> None:
     for page, name in OUTER_PAGES.items():
         text = re.sub(r"\]\((?!http|docs/|#)", "](../", (ROOT / name).read_text(encoding="utf-8"))
-        text = text.replace("](../CONTRIBUTING.md", "](contributing.md").replace("](docs/", "](")
-        files.append(File.generated(config, page, content=text))
+        files.append(File.generated(config, page, content=text.replace("](docs/", "](")))
     for path in (path for pattern in LINKED for path in ROOT.glob(pattern)):
         files.append(File.generated(config, f"files/{path.relative_to(ROOT).as_posix()}", abs_src_path=str(path)))
 
 
 def on_page_markdown(markdown: str, **_: Any) -> str:
+    for page, name in OUTER_PAGES.items():
+        markdown = markdown.replace(f"](../{name}", f"]({page}")
     return markdown.replace("](../", "](files/")

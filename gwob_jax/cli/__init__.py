@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
-from gwob_jax.cli import bench, catalog, designs, evaluate, plot, record, serve, sites, text, train
+from gwob_jax.cli import bench, catalog, designs, evaluate, fill, plot, record, serve, text, train
 from gwob_jax.cli.shared import keep_compiled_programs
 from gwob_jax.errors import GwobError, GwobWarning
 from gwob_jax.ids import VERSION
@@ -17,7 +17,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="gwob", description="Web-navigation reinforcement learning in JAX.")
     parser.add_argument("--version", action="version", version=f"gwob_jax {VERSION}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (train, evaluate, plot, sites, record, designs, catalog, bench, text, serve):
+    for module in (train, evaluate, plot, fill, record, designs, catalog, bench, text, serve):
         module.add_commands(commands)
     return parser
 

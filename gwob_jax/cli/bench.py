@@ -6,9 +6,10 @@ import sys
 from typing import Any
 
 from gwob_jax import limits
-from gwob_jax.cli.shared import add_command, use_a_cpu_device_per_core
+from gwob_jax.cli.shared import add_command, refuse_to_overwrite, use_a_cpu_device_per_core
 from gwob_jax.errors import InputError
 from gwob_jax.files.paths import local_path
+from gwob_jax.files.writing import write_text
 
 _GROUPS = ("forms", "dense", "shop", "sites", "yardsticks", "ppo", "adapters", "browser")
 _SIZES, _ACCELERATOR_SIZES = (32, 512, 2048, 8192), (1024, 16_384, 65_536, 262_144, 1_048_576)
@@ -25,6 +26,7 @@ def add_commands(commands: Any) -> None:
     )
     parser.add_argument("--seconds", type=float, default=0.5, help="the least time spent on a figure (default: 0.5)")
     parser.add_argument("--out", metavar="DIR", help="for the table, its JSON and a plot (default: a new one in runs/)")
+    parser.add_argument("--force", action="store_true", help="replace the files of an earlier run in --out")
     parser.add_argument("--json", action="store_true", help="print JSON in place of the table")
 
 
@@ -41,6 +43,8 @@ def _bench(options: argparse.Namespace) -> None:
     from gwob_jax.train.folder import default_folder
 
     folder = local_path(options.out) if options.out else default_folder("bench")
+    for name in ("bench.json", "bench.md", "throughput.png"):
+        refuse_to_overwrite(folder / name, options.force)
     folder.mkdir(parents=True, exist_ok=True)
 
     def show(result: Any) -> None:
@@ -58,8 +62,8 @@ def _bench(options: argparse.Namespace) -> None:
             curves.setdefault(result["case"], []).append((result["envs"], result["steps_per_second"]))
     machine = report["machine"]
     title = f"{machine['device']}, {machine['devices']} {machine['platform']} device(s), jax {machine['jax']}"
-    (folder / "bench.json").write_text(json.dumps(report, indent=2) + "\n")
-    (folder / "bench.md").write_text(text := _page(report), encoding="utf-8")
+    write_text(folder / "bench.json", json.dumps(report, indent=2) + "\n")
+    write_text(folder / "bench.md", text := _page(report))
     plot_throughput(curves, title, folder / "throughput.png")
     print(json.dumps(report, indent=2) if options.json else f"{text}\nThis page, JSON and a plot: {folder}")
 

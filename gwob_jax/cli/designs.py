@@ -18,6 +18,7 @@ from gwob_jax.cli.shared import (
 from gwob_jax.errors import InputError, located
 from gwob_jax.files.bundled import DATA_DIR
 from gwob_jax.files.paths import local_path
+from gwob_jax.files.writing import replacing
 from gwob_jax.ids import CHECKOUT, FORMS, SHOP, SITE_IDS, SITES
 
 
@@ -170,11 +171,13 @@ def _form_or_shop(source: str | None, options: argparse.Namespace) -> str:
 
 
 def _show(options: argparse.Namespace) -> None:
-    refuse_to_overwrite(local_path(options.out), options.force)
+    refuse_to_overwrite(path := local_path(options.out), options.force)
     if env_for(options.file, options) == SITES:
-        sites.show(options)
+        picture = sites.picture_of_site(options)
     else:
-        _site(options.file, options.site, options.encoding).picture().save(options.out, "PNG")
+        picture = _site(options.file, options.site, options.encoding).picture()
+    with replacing(path) as file:
+        picture.save(file, "PNG")
     print(f"Wrote {options.out}.")
 
 

@@ -4,9 +4,9 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from gwob_jax.cli.shared import add_command
+from gwob_jax.cli.shared import add_command, add_output, output_path
 from gwob_jax.errors import InputError
-from gwob_jax.files.paths import local_path, run_path
+from gwob_jax.files.paths import run_path
 
 _METRICS = (
     "success_rate", "mean_task_success", "success_by_task", "test_success_rate", "mean_return", "mean_length",
@@ -18,14 +18,14 @@ def add_commands(commands: Any) -> None:
     parser = add_command(commands, "plot", _plot, "compare the learning curves of runs")
     parser.add_argument("runs", nargs="+", metavar="RUN", help="folders; those that differ by seed alone share a curve")
     parser.add_argument("--metric", choices=_METRICS, default=_METRICS[0], help="default: %(default)s")
-    parser.add_argument("--out", metavar="FILE", default="curves.png", help="PNG, SVG or PDF (default: %(default)s)")
+    add_output(parser, "curves.png", "PNG, SVG or PDF")
 
 
 def _plot(options: argparse.Namespace) -> None:
     from gwob_jax.render.plots import plot_curves, plot_tasks
     from gwob_jax.train.folder import RunFolder
 
-    if (path := local_path(options.out)).suffix.lower() not in (".png", ".svg", ".pdf"):
+    if (path := output_path(options)).suffix.lower() not in (".png", ".svg", ".pdf"):
         raise InputError(f"{path}: a plot is written as .png, .svg or .pdf")
     labels: dict[str, str] = {}
     curves: dict[str, list[dict[str, Any]]] = {}
@@ -38,7 +38,6 @@ def _plot(options: argparse.Namespace) -> None:
             raise InputError(f"{run}: has no {options.metric} yet")
         label = labels.setdefault(repr(settings | {"seed": 0, "seeds": 0}), name if names.count(name) == 1 else run)
         curves.setdefault(label, []).extend(lines)
-    path.parent.mkdir(parents=True, exist_ok=True)
     if options.metric == "success_by_task":
         plot_tasks(curves, path)
     else:

@@ -35,7 +35,6 @@ def _record(options: argparse.Namespace) -> None:
     env_id = env_for(options.designs, options) or (None if isinstance(actor, str) else actor.settings.env)
     settings = make_settings({"env": env_id, **trained, **given})
     env = make_env(settings.env, **settings.env_options())
-    path.parent.mkdir(parents=True, exist_ok=True)
     arrays = record_trajectories(
         actor, env, out=path, episodes=options.episodes, seed=options.seed, sample=options.sample
     )

@@ -57,4 +57,4 @@ def _serve(options: argparse.Namespace) -> None:
     envs["sites"] = FormTextEnv(options.mode, env_id=env_id, designs=options.designs, **shared)
     envs["shop"].fork().step("search[anything]")  # so that the first request need not wait for the compiler
     hosts = [options.host, "localhost"] if _is_loopback(options.host) and ":" not in options.host else ["*"]
-    uvicorn.run(make_app(pool, hosts), host=options.host, port=options.port, access_log=False)
+    uvicorn.run(make_app(pool, hosts), host=options.host, port=options.port, workers=1, access_log=False)

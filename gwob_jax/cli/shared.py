@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import itertools
 import math
 import os
 import platform
@@ -13,6 +14,8 @@ from typing import Any
 import platformdirs
 
 from gwob_jax.errors import InputError
+from gwob_jax.files.paths import local_path
+from gwob_jax.files.writing import write_text
 from gwob_jax.ids import ENV_IDS, SITES
 
 TEXT_MODES = ("text", "text_rich", "react", "react_paper", "verifier")
@@ -52,7 +55,7 @@ def env_for(designs: str | None, options: argparse.Namespace) -> str | None:
 
 
 def add_encoding(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--encoding", metavar="NAME", help="of a file that is not Unicode, such as cp1251")
+    parser.add_argument("--encoding", metavar="NAME", help="of a page, design or catalogue that is not UTF-8")
 
 
 def keep_compiled_programs(wanted: bool) -> None:
@@ -83,12 +86,30 @@ def use_a_cpu_device_per_core(must_divide: int = 0) -> None:
         return
 
 
+def add_output(parser: argparse.ArgumentParser, default: str, about: str) -> None:
+    """For `output_path`."""
+    parser.add_argument("--out", metavar="FILE", help=f"{about} (default: {default}, or the next free name)")
+    parser.add_argument("--force", action="store_true", help="replace a file that exists")
+    parser.set_defaults(default_out=default)
+
+
+def output_path(options: argparse.Namespace) -> Path:
+    """Of a picture, which a command is often run again for. With no name given, it goes beside the earlier ones."""
+    if options.out or options.force:
+        refuse_to_overwrite(path := local_path(options.out or options.default_out), options.force)
+        return path
+    first = Path(options.default_out)
+    names = itertools.chain([first], (first.with_stem(f"{first.stem}-{number}") for number in itertools.count(2)))
+    return next(path for path in names if not os.path.lexists(path))
+
+
 def write_new(path: Path, text: str, force: bool) -> None:
     refuse_to_overwrite(path, force)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, encoding="utf-8", newline="\n")
+    write_text(path, text)
 
 
 def refuse_to_overwrite(path: Path, force: bool) -> None:
+    if path.is_dir():
+        raise InputError(f"{path}: is a folder")
     if path.is_file() and path.stat().st_size and not force:
         raise InputError(f"{path}: already exists; pass --force to replace it")

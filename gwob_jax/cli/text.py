@@ -1,7 +1,6 @@
 """gwob play and gwob demos"""
 
 import argparse
-import itertools
 import json
 from typing import Any
 
@@ -16,7 +15,8 @@ from gwob_jax.cli.shared import (
 )
 from gwob_jax.errors import InputError
 from gwob_jax.files.paths import local_path
-from gwob_jax.ids import CHECKOUT, FORMS, READING_IDS, SHOP, SHOP_V1, SITE_IDS
+from gwob_jax.files.writing import replacing
+from gwob_jax.ids import CHECKOUT, FORMS, READING_IDS, SHOP
 
 
 def add_commands(commands: Any) -> None:
@@ -44,15 +44,18 @@ def _play(options: argparse.Namespace) -> None:
     from gwob_jax.compat.webshop.form_env import FormTextEnv
 
     env_id = env_for(options.designs, options) or (SHOP if options.catalog or options.instruction else FORMS)
-    if env_id in READING_IDS:  # in text nothing is marked anyway, so these differ by their catalogue alone
-        env_id, options.catalog = SHOP if env_id == SHOP_V1 else CHECKOUT, options.catalog or "worded"
-    if (env_id in (FORMS, *SITE_IDS) and (options.catalog or options.instruction)) or (
-        env_id == SHOP and options.designs
-    ):
-        raise InputError(f"{env_id} has no use for one of these options")
+    if env_id not in (SHOP, CHECKOUT) and options.instruction:
+        raise InputError(f"{env_id} has no use for --instruction; the v0 shops take any request, on any catalogue")
+    if env_id == SHOP and options.designs:
+        raise InputError(f"{env_id} has no use for --designs")
     env: Any
-    if env_id in (FORMS, *SITE_IDS):
-        env = FormTextEnv(seed=options.seed, env_id=env_id, designs=options.designs, encoding=options.encoding)
+    actions = "search[keywords], click[value], type[element][field]"
+    if env_id not in (SHOP, CHECKOUT):
+        files = {"designs": options.designs, "catalog": options.catalog, "encoding": options.encoding}
+        env = FormTextEnv(seed=options.seed, env_id=env_id, **files)
+        actions = "click[element], type[element][field]"
+        if env_id in READING_IDS:
+            actions += "; a click on the search box searches for the request"
     else:
         checkout = (options.designs or True) if env_id == CHECKOUT else False
         env = WebAgentTextEnv(
@@ -64,7 +67,7 @@ def _play(options: argparse.Namespace) -> None:
             encoding=options.encoding,
         )
         env.reset(instruction_text=options.instruction)
-    print(f"Actions: search[keywords], click[value], type[element][field]. Type quit to leave.\n\n{env.observation}")
+    print(f"Actions: {actions}. Type quit to leave.\n\n{env.observation}")
     total, done = 0.0, False
     while not done:
         try:
@@ -92,12 +95,11 @@ def _demos(options: argparse.Namespace) -> None:
     records = demonstrations(
         options.episodes, options.mode, options.strict, options.max_steps, not options.plain, **shop
     )
-    first = next(records)  # bad input shows here, before the file is touched
     count = successes = full_scores = 0
-    with path.open("w", encoding="utf-8") as file:
-        for record in itertools.chain([first], records):
+    with replacing(path) as file:
+        for record in records:
             if record["success"] or not options.successes_only:
-                file.write(json.dumps(record, ensure_ascii=False) + "\n")
+                file.write(json.dumps(record, ensure_ascii=False).encode() + b"\n")
             count, successes = count + 1, successes + record["success"]
             full_scores += record["webshop_score"] > 1 - 1e-9
     print(

@@ -221,6 +221,8 @@ class Env:
         return self.family.action_mask(observation)
 
     def dense_observation(self, compact: Observation, params: Params | None = None) -> Observation:
+        if not hasattr(self.family, "densify"):
+            raise InputError(f"{self.name} has no dense observation; only Forms-v0, Shop-v0 and Checkout-v0 have")
         _check_one_env("the observation's time_step", compact["time_step"], (1,))
         dense = _call(self.family, "densify", compact, self._params(params).tables)
         return dense | {"time_step": compact["time_step"]}

@@ -10,7 +10,7 @@ import yaml
 
 from gwob_jax import limits
 from gwob_jax.errors import InputError, brief
-from gwob_jax.files.text import read_text, suffix_of
+from gwob_jax.files.text import NAME_THE_ENCODING, SAVE_AS_UTF_8, read_text, suffix_of
 from gwob_jax.files.values import fields_of
 
 _SPACE = re.compile(r"\s*")
@@ -39,9 +39,10 @@ def _check_extent(value: Any, characters: int) -> None:
     raise InputError(_TOO_DEEP)
 
 
-def parse_json(text: str) -> Any:
+def parse_json(text: str, as_typed: bool = False) -> Any:
     """One JSON value, or a list of them where several follow one another, as in JSON Lines."""
-    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
+    number = str if as_typed else None
+    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_float=number, parse_int=number)
     values, position = [], 0
     while (position := _SPACE.match(text, position).end()) < len(text):  # type: ignore[union-attr]
         try:
@@ -71,21 +72,38 @@ class _SettingsLoader(yaml.SafeLoader):
 
 
 class _TextLoader(_SettingsLoader):
-    """A scalar stays the text that was typed, where YAML would turn No into false and 01234 into 668."""
+    """A scalar but null stays the text that was typed, where YAML would turn No into false and 01234 into 668."""
 
-    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {"<": yaml.SafeLoader.yaml_implicit_resolvers["<"]}  # type: ignore[misc]
+    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {  # type: ignore[misc]
+        first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":merge", ":null"))]
+        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
 
 
-def read_document(path: Path, encoding: str | None = None, as_typed: bool = False) -> Any:
-    """A JSON, TOML or YAML file. With `as_typed`, YAML's scalars are all text."""
-    text, suffix = read_text(path, encoding), suffix_of(path)
+def _explained(error: yaml.YAMLError) -> InputError:
+    """PyYAML's own message quotes the line, which may hold a password."""
+    if not isinstance(error, yaml.MarkedYAMLError) or not error.problem_mark:
+        return InputError("not YAML: it has a character that YAML does not allow")
+    problem = re.sub(r" (['\"]).*\1", "", error.problem or "").removesuffix(", but found").removesuffix(", but got")
+    place = f"line {error.problem_mark.line + 1}, column {error.problem_mark.column + 1}"
+    return InputError(f"{place}: not YAML: {problem}; a value with marks in it needs quotes")
+
+
+def read_document(
+    path: Path, encoding: str | None = None, as_typed: bool = False, advice: str = NAME_THE_ENCODING
+) -> Any:
+    """A JSON, TOML or YAML file. With `as_typed`, numbers and YAML's other scalars are the text that was typed."""
+    text, suffix = read_text(path, encoding, advice), suffix_of(path)
     if suffix not in (".toml", ".yaml", ".yml"):
-        return parse_json(text)
+        return parse_json(text, as_typed)
     try:
-        value = (
-            tomllib.loads(text) if suffix == ".toml" else yaml.load(text, _TextLoader if as_typed else _SettingsLoader)
-        )
-    except (ValueError, yaml.YAMLError) as error:  # a ValueError too for a date or a number that cannot be
+        if suffix == ".toml":
+            value = tomllib.loads(text, parse_float=str if as_typed else float)
+        else:
+            value = yaml.load(text, _TextLoader if as_typed else _SettingsLoader)
+    except yaml.YAMLError as error:
+        raise _explained(error) from None
+    except ValueError as error:  # also for a date or a number that cannot be
         raise InputError(" ".join(str(error).split())) from None
     except RecursionError:
         raise InputError(_TOO_DEEP) from None
@@ -95,4 +113,4 @@ def read_document(path: Path, encoding: str | None = None, as_typed: bool = Fals
 
 def read_settings(path: Path, encoding: str | None = None) -> dict[str, Any]:
     """A file of named settings, with the names normalised."""
-    return fields_of(read_document(path, encoding))
+    return fields_of(read_document(path, encoding, advice=SAVE_AS_UTF_8))

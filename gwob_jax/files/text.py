@@ -1,15 +1,23 @@
 """Files to bytes and to text."""
 
+import codecs
 import gzip
 import io
-import math
 import zlib
 from pathlib import Path
 
-import charset_normalizer
-
 from gwob_jax import limits
-from gwob_jax.errors import InputError, brief, warn
+from gwob_jax.errors import InputError, brief
+
+SAVE_AS_UTF_8 = "save it as UTF-8"
+NAME_THE_ENCODING = f"{SAVE_AS_UTF_8}, or name its encoding, as in --encoding cp1252"
+_MARKS = (
+    (codecs.BOM_UTF8, "UTF-8"),
+    (codecs.BOM_UTF32_LE, "UTF-32"),  # before UTF-16's, which it starts with
+    (codecs.BOM_UTF32_BE, "UTF-32"),
+    (codecs.BOM_UTF16_LE, "UTF-16"),
+    (codecs.BOM_UTF16_BE, "UTF-16"),
+)
 
 
 def suffix_of(path: Path) -> str:
@@ -34,38 +42,25 @@ def read_bytes(path: Path) -> bytes:
         raise InputError(f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
 
 
-def read_text(path: Path, encoding: str | None = None) -> str:
-    """The file's text, with Unix line ends. Without an `encoding` it is Unicode, or else Windows-1252."""
-    data = read_bytes(path)
+def decoded(data: bytes, encoding: str | None = None, advice: str = NAME_THE_ENCODING) -> str:
+    """A byte-order mark decides, then `encoding`, and else it is UTF-8. Nothing is guessed."""
+    marked = next((name for mark, name in _MARKS if data.startswith(mark)), None)
+    encoding = marked or encoding or "UTF-8"
     try:
-        text = data.decode(encoding) if encoding else _detected(data)
+        return data.decode(encoding).lstrip("\ufeff")
     except LookupError:
         raise InputError(f"unknown encoding {brief(encoding)}") from None
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"line {line}: is not {encoding}") from None
-    text = text.lstrip("\ufeff").rstrip("\x1a")
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise InputError(f"line {line}: is not {encoding}; {advice}") from None
+
+
+def read_text(path: Path, encoding: str | None = None, advice: str = NAME_THE_ENCODING) -> str:
+    """The file's text, with Unix line ends."""
+    text = decoded(read_bytes(path), encoding, advice).rstrip("\x1a")
     if (nul := text.find("\0")) >= 0:
         line = text.count("\n", 0, nul) + 1
-        raise InputError(f"line {line}: has a NUL character, so it is not plain text; save it as JSON or CSV")
+        raise InputError(f"line {line}: has a NUL character, so it is no text in UTF-8; {advice}")
     if not text or text.isspace():
         raise InputError("is empty")
     return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _detected(data: bytes) -> str:
-    wide = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-    known = ["ascii", "utf_8", *(wide if b"\0" in data else ["cp1252"])]
-    matches = charset_normalizer.from_bytes(data, cp_isolation=known, threshold=math.inf, preemptive_behaviour=False)
-    best = max(matches, key=lambda match: _ascii_share(str(match)), default=None)
-    if best is None:
-        raise InputError("is neither Unicode nor Windows-1252; save it as UTF-8, or name its encoding")
-    if best.encoding == "cp1252":
-        warn("is not Unicode, so it was read as Windows-1252; if letters look wrong, name its encoding")
-    return str(best)
-
-
-def _ascii_share(text: str) -> float:
-    """A wrong reading of a table or of JSON has less. The library's own ranking misreads some short files."""
-    printable = text.encode("ascii", "ignore").translate(None, bytes(range(9)) + bytes(range(14, 32)))
-    return (len(printable) - text.count("\0")) / max(len(text), 1)

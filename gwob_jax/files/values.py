@@ -111,7 +111,7 @@ def decimal_mark(prices: Iterable[Any]) -> str | None:
 def as_cents(value: Any, mark: str | None = None) -> int:
     """A price in whole cents, from 19.99, '$1,299.00', '1.299,00' or '19,99 €'.
 
-    '1.299' can be read two ways, so it needs `mark`, the decimal mark of the prices around it.
+    '1.299' can be read two ways. It is thousands where `mark`, the decimal mark of the prices around it, is a comma.
     """
     if isinstance(value, str):
         amount = _written_amount(unicodedata.normalize("NFKC", value).strip(), mark)
@@ -132,13 +132,12 @@ def _written_amount(text: str, mark: str | None) -> Decimal:
     if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
         mark = "." if "," in digits and re.match(r"[A-Z]{0,2}[$£¥₹]", text) and not text.startswith("R$") else mark
         mark = mark or ("." if "$" in text and "," in digits else None)
-        if mark is None:
-            raise InputError(f"the price {brief(text)} is ambiguous; write it with its cents, as in 1299.00")
-        if mark not in digits:
-            return Decimal(re.sub(r"[.,]", "", digits))
-        if digits.endswith("0"):  # any other is refused, for its fraction of a cent
-            warn(f"the price {brief(text)} was read as {digits[:-1]}; if it is thousands, write it with its cents")
-        return Decimal(digits.replace(",", "."))
+        whole = re.sub(r"[.,]", "", digits)
+        if mark is None or mark in digits:
+            raise InputError(
+                f"the price {brief(text)} is ambiguous; write it with its cents, as in {whole}{mark or '.'}00"
+            )
+        return Decimal(whole)
     if re.fullmatch(r"0[.,]\d+", digits):
         return Decimal(digits.replace(",", "."))
     number = _GROUPED.fullmatch(digits) if digits else None

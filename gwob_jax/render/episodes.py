@@ -15,6 +15,8 @@ from PIL import Image
 from gwob_jax.core.env import Env
 from gwob_jax.core.state import Observation, Outcome, Params, State
 from gwob_jax.errors import InputError
+from gwob_jax.files.paths import local_path
+from gwob_jax.files.writing import replacing
 
 _FRAME_MS, _LAST_FRAME_MS = 600, 2000
 
@@ -65,14 +67,21 @@ class Episode:
     def frames(self) -> list[Image.Image]:
         return self.env.world.frames(self.states, self.actions, self.params)
 
-    def save_gif(self, file: str | os.PathLike[str] | IO[bytes]) -> None:
+    def _gif(self) -> bytes:
         first, *rest = (frame.quantize(128, Image.Quantize.FASTOCTREE) for frame in self.frames())
         durations = [_FRAME_MS] * len(rest) + [_LAST_FRAME_MS]
-        first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
+        first.save(gif := io.BytesIO(), "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
+        return gif.getvalue()
+
+    def save_gif(self, file: str | os.PathLike[str] | IO[bytes]) -> None:
+        if isinstance(file, str | os.PathLike):
+            with replacing(local_path(file)) as opened:
+                opened.write(self._gif())
+        else:
+            file.write(self._gif())
 
     def _repr_html_(self) -> str:
-        self.save_gif(gif := io.BytesIO())
-        return f'<img alt="{self!r}" src="data:image/gif;base64,{base64.b64encode(gif.getvalue()).decode()}">'
+        return f'<img alt="{self!r}" src="data:image/gif;base64,{base64.b64encode(self._gif()).decode()}">'
 
 
 def record_episode(

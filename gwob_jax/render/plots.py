@@ -1,6 +1,5 @@
 """Plots, drawn without pyplot so that they need no display and leave no global state."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -9,9 +8,16 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
+from gwob_jax.files.writing import replacing
+
 Lines = Iterable[Mapping[str, Any]]  # of metrics.jsonl
 
 _POINTS = 80
+
+
+def _save(figure: Figure, path: Any) -> None:
+    with replacing(path) as file:
+        figure.savefig(file, format=path.suffix[1:].lower(), dpi=110)
 
 
 def draw_curve(axes: Axes, lines: Lines, metric: str, label: str | None, style: str = "-") -> None:
@@ -46,7 +52,7 @@ def plot_learning_curve(metrics: Lines, title: str, path: Any) -> None:
     if success.lines:
         success.legend(loc="lower right")
     figure.suptitle(title)
-    figure.savefig(path, dpi=110)
+    _save(figure, path)
 
 
 def plot_curves(runs: Mapping[str, Lines], metric: str, path: Any) -> None:
@@ -55,7 +61,7 @@ def plot_curves(runs: Mapping[str, Lines], metric: str, path: Any) -> None:
     for label, lines in runs.items():
         draw_curve(axes, lines, metric, label)
     axes.legend()
-    figure.savefig(path, dpi=110)
+    _save(figure, path)
 
 
 def plot_tasks(runs: Mapping[str, Lines], path: Any) -> None:
@@ -71,7 +77,7 @@ def plot_tasks(runs: Mapping[str, Lines], path: Any) -> None:
         axes.set(xlabel="env steps")
         axes.xaxis.set_major_formatter(EngFormatter())
     figure.colorbar(strips, label="success rate", fraction=0.04, aspect=30)
-    figure.savefig(path, dpi=110)
+    _save(figure, path)
 
 
 def _success_by_task(lines: Lines) -> tuple[list[int], list[str], np.ndarray]:
@@ -86,7 +92,7 @@ def _success_by_task(lines: Lines) -> tuple[list[int], list[str], np.ndarray]:
     return steps, names, np.array([strips[name] for name in names]).reshape(len(names), len(steps))
 
 
-def plot_throughput(curves: Mapping[str, Sequence[tuple[int, float]]], title: str, path: os.PathLike[str]) -> None:
+def plot_throughput(curves: Mapping[str, Sequence[tuple[int, float]]], title: str, path: Any) -> None:
     """Steps per second against the number of envs, a line for each case."""
     figure = Figure(figsize=(10, 5.5), layout="constrained")
     axes = figure.subplots()
@@ -101,4 +107,4 @@ def plot_throughput(curves: Mapping[str, Sequence[tuple[int, float]]], title: st
     axes.set(xscale="log", yscale="log", xlabel="envs", ylabel="steps per second", title=title)
     axes.grid(alpha=0.3)
     figure.legend(loc="outside right center", fontsize=8)
-    figure.savefig(path, dpi=110)
+    _save(figure, path)

@@ -35,7 +35,7 @@ from gwob_jax.sites.compiler import Compiler, compile_sites
 from gwob_jax.sites.library import Library
 from gwob_jax.sites.seen import Seen, read_back
 from gwob_jax.sites.tables import SiteFlag, Sizes, Tables
-from gwob_jax.sites.world import SeenWorld
+from gwob_jax.sites.world import SeenWorld, options_in
 
 _LEAST = Sizes(elements=32, rows=12, words=32, flags=SiteFlag.SELECTED.value)
 _KEYS = {RowKind.KIND: "want", RowKind.ATTRIBUTE: "with", RowKind.FLOOR: "at least", RowKind.UNWANTED: "without"}
@@ -157,6 +157,9 @@ class ReadingWorld(SeenWorld):
 
     def goal_of(self, state: State) -> Goal:
         return self.goals[int(state.shop.task.goal)]
+
+    def options_of(self, state: State) -> dict[Look, tuple[str, ...]]:
+        return options_in(self.sites[int(state.form.site)]) if self.sites else {}
 
     def _address(self, state: State) -> str:
         return self.design.name

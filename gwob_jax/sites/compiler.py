@@ -60,6 +60,8 @@ class Compiler:
         self._behaviours = Numbering({((), 0, 0): 0})
         self._entries = Numbering({(0,): 0})
         self._steps = array("i")
+        self._needs: list[list[int]] = []  # sets of facts, as the bits of a number
+        self._negated: list[list[int]] = []
         self._last: _Body | None = None
         self.names: list[str] = []
 
@@ -104,6 +106,7 @@ class Compiler:
             )
             for page in on:
                 pages[page][slot] = element
+        limits.check("distinct conditions", len(signals), limits.CONDITIONS)
         first_page = len(self._rows["look"])
         for elements in pages:
             columns = list(zip(*elements, strict=True)) or [()] * 6
@@ -156,12 +159,13 @@ class Compiler:
             values = [v for v in _possible(site, body, test.cell) if not test.passes(v)] if test.holds else test.values
             return {facts[cells[test.cell], self.library.value(value), True] for value in values}
 
+        limits.check("distinct conditions", len(signals), limits.CONDITIONS)
         needs = [{fact for test in sorted(tests, key=repr) for fact in facts_of(test)} for tests in signals]
-        limits.check("distinct conditions", max(len(facts), len(signals)), limits.CONDITIONS)
-        self._rows["needs"].add([sum(1 << fact for fact in needed) for needed in needs])
+        limits.check("values that conditions test", len(facts), limits.FACTS)
+        self._needs.append([sum(1 << fact for fact in needed) for needed in needs])
         self._rows["fact_cell"].add([cell for cell, *_ in facts])
         self._rows["fact_value"].add([value for _, value, _ in facts])
-        self._rows["negated"].add([sum(negated << i for i, (*_, negated) in enumerate(facts))])
+        self._negated.append([sum(negated << i for i, (*_, negated) in enumerate(facts))])
 
     def _add_task(self, site: Blueprint, body: _Body, cells: Numbering, plan: Sequence[Step]) -> None:
         string, rows = self.library.string, {key: row for row, key in enumerate(site.profile, 1)}
@@ -184,7 +188,8 @@ class Compiler:
         def table(name: str, width: int, dtype: Any = np.int32, fill: int = 0) -> np.ndarray:
             return self._rows[name].table(width, least, dtype, fill)
 
-        elements, cells, facts = sizes.elements, sizes.cells, limits.CONDITIONS
+        elements, cells = sizes.elements, sizes.cells
+        facts, signals = capacity(max(self._rows["fact_cell"].lengths), 32), capacity(max(map(len, self._needs)), 32)
         many = max(least, 4 * elements)
         operations = [[*row, *[_NO_OPERATION] * (limits.OPERATIONS - len(row))] for row, *_ in self._behaviours]
         entries = np.full((capacity(len(self._entries), many), sizes.rows + 1), NOTHING, np.int32)
@@ -217,8 +222,8 @@ class Compiler:
             Conditions(
                 table("fact_cell", facts, np.uint8),
                 table("fact_value", facts),
-                table("negated", 1, np.uint32)[:, 0],
-                table("needs", facts, np.uint32),
+                _sets_of_facts(self._negated, 1, facts, least)[:, 0],
+                _sets_of_facts(self._needs, signals, facts, least),
             ),
             Tasks(
                 table("first_page", 1)[:, 0],
@@ -237,6 +242,14 @@ class Compiler:
             conditions=built.conditions.replace(first_alike=_first_alike(built.conditions)),
             fingerprint=np.array(_checksum(built), np.uint32),
         )
+
+
+def _sets_of_facts(rows: Sequence[Sequence[int]], width: int, facts: int, least: int) -> np.ndarray:
+    """[rows, width, words] uint32, without the last axis if one word holds the facts."""
+    size = facts // 8
+    data = b"".join(b"".join(bits.to_bytes(size, "little") for bits in row).ljust(width * size, b"\0") for row in rows)
+    table = padded(np.frombuffer(data, "<u4").reshape(len(rows), width, -1), least)
+    return table[..., 0] if facts == 32 else table
 
 
 def _narrowed(column: np.ndarray) -> np.ndarray:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import regex
 
-from gwob_jax.errors import InputError, brief
+from gwob_jax.errors import brief
+from gwob_jax.sites.patterns import fits_pattern
 
 _LABEL = r"[a-zA-Z0-9](?:[a-zA-Z0-9-]{0,61}[a-zA-Z0-9])?"
 _FORMATS = {
@@ -15,15 +16,6 @@ _FORMATS = {
 }
 _NUMBER = regex.compile(r"-?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
 _DATE = regex.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
-_PATTERN_SECONDS = 0.5
-
-
-@functools.lru_cache(maxsize=1024)
-def compiled_pattern(pattern: str) -> regex.Pattern[str]:
-    try:
-        return regex.compile(pattern, regex.ASCII if "\\p{" not in pattern else 0)
-    except (regex.error, RecursionError, OverflowError) as error:
-        raise InputError(f"the pattern {brief(pattern)} cannot be read: {error}") from None
 
 
 def _is_date(text: str) -> bool:
@@ -80,16 +72,9 @@ class Control:
                 return f"is outside the range from {self.min or 'any'} to {self.max or 'any'}"
         elif len(held) < (self.min_length or 0):
             return f"is shorter than {self.min_length} characters"
-        elif self.pattern and not self._fits_pattern(self.pattern, held):
+        elif self.pattern and not fits_pattern(self.pattern, held):
             return f"does not fit the pattern {brief(self.pattern)}"
         return None
-
-    @staticmethod
-    def _fits_pattern(pattern: str, held: str) -> bool:
-        try:
-            return bool(compiled_pattern(pattern).fullmatch(held, timeout=_PATTERN_SECONDS))
-        except TimeoutError:
-            raise InputError(f"the pattern {brief(pattern)} takes too long on {brief(held)}") from None
 
     def objection(self, value: str) -> str | None:
         """Why this value could not be submitted as it is."""

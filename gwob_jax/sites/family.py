@@ -8,7 +8,7 @@ import jax.numpy as jnp
 from jax import Array
 
 from gwob_jax.core import cpu
-from gwob_jax.core.arrays import first_true, flag, is_set, row_of, take
+from gwob_jax.core.arrays import first_true, flag, row_of, take
 from gwob_jax.core.chance import chosen_or_picked, pick, pick_from
 from gwob_jax.core.family import Events, Family
 from gwob_jax.core.rows import RowKind, Rows
@@ -82,7 +82,7 @@ class Sites(Family):
             SiteFlag.TOUCHED: scene.touched,
             SiteFlag.FOCUSED: cpu.one_hot(scene.focus, sizes.elements),
             SiteFlag.SELECTED: selected,
-            SiteFlag.DISABLED: ~is_set(scene.signals, page.enable),
+            SiteFlag.DISABLED: ~rules.is_on(scene, page.enable),
             SiteFlag.INVALID: held.is_marked,
         }
         observation = {

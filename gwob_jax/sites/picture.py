@@ -5,6 +5,7 @@ from gwob_jax.dom.picture import PagePicture
 from gwob_jax.dom.tables import Role
 from gwob_jax.render import Box
 from gwob_jax.render.canvas import BAD, INK, LINE, LINK, MUTED, PAPER, SHADE, Canvas, text_width
+from gwob_jax.sites.secrets import MASK, masked, secrets_of
 from gwob_jax.sites.seen import BOX_ROLES, TICK_ROLES, Element, Seen
 from gwob_jax.sites.tables import SiteFlag
 
@@ -52,7 +53,7 @@ def _draw_element(canvas: Canvas, element: Element, box: Box, caption: str) -> N
         canvas.box(
             box, SHADE if is_off or look.read_only else PAPER, BAD if SiteFlag.INVALID in element.flags else LINE
         )
-        held = "•" * len(element.content) if role == Role.PASSWORD_BOX else element.content
+        held = MASK if element.content and role == Role.PASSWORD_BOX else element.content
         canvas.text(held or look.placeholder, (left + 6, top, max(width - 26, 8), height), 12, ink if held else MUTED)
         canvas.text("▾" * (role == Role.SELECT), (left + width - 18, top, 16, height), 12, MUTED)
     elif role in TICK_ROLES:
@@ -86,6 +87,8 @@ def _draw_at_boxes(elements: list[Element]) -> tuple[Canvas, dict[int, Box]]:
 
 
 def draw_page(seen: Seen, address: str) -> PagePicture:
+    secrets = secrets_of(seen.rows.values())
+    seen = seen._replace(elements=[each._replace(content=masked(each.content, secrets)) for each in seen.elements])
     if any(element.box[2] for element in seen.elements):
         return PagePicture(*_draw_at_boxes(seen.elements), address, seen.instruction)
     boxes, height = _flow(seen.elements)

@@ -141,7 +141,7 @@ def _check_rules(site: Blueprint) -> None:
         if cell.same_as and not is_same(value, final(cell.same_as)):
             raise _UnwinnableError(f"{title} must equal {brief(site.title(cell.same_as))}, but their answers differ")
         if cell.control and (fault := cell.control.fault(str(value))):
-            raise _UnwinnableError(f"{title} would hold {brief(value)}, which {fault}")
+            raise _UnwinnableError(f"{title} would hold a value that {fault}")
 
 
 def plan_for(site: Blueprint, layout: Layout) -> list[Step]:

@@ -7,7 +7,7 @@ from jax import Array
 
 from gwob_jax import limits
 from gwob_jax.core import cpu
-from gwob_jax.core.arrays import bits_of, is_set, row_of, take
+from gwob_jax.core.arrays import bits_at, bits_of, is_set, row_of, take
 from gwob_jax.core.family import Events
 from gwob_jax.core.rows import RowKind, Rows
 from gwob_jax.sites.tables import GARBLED_ID, NOTHING, TICKED_ID, Cells, Does, Ending, Held, Page, Shows, Sizes, Tables
@@ -18,19 +18,31 @@ class Scene(struct.PyTreeNode):
     cells: Array  # [C] int32 Held; cell 0 is the page
     touched: Array  # [E] bool
     focus: Array  # [] int32 slot, or NOTHING
-    signals: Array  # [] uint32; they follow from the cells
+    signals: Array  # [words] uint32; they follow from the cells
     draw: Array  # [] int32 below POOL, which decides the words of this episode
 
 
 def first_scene(sizes: Sizes, tables: Tables, site: Array, draw: Array) -> Scene:
-    untouched = jnp.zeros(sizes.elements, bool)
-    return Scene(site, take(tables.cells.initial, site), untouched, jnp.int32(NOTHING), jnp.uint32(0), draw)
+    untouched, words = jnp.zeros(sizes.elements, bool), tables.conditions.needs.shape[1] // 32
+    signals = jnp.zeros(words, jnp.uint32).squeeze()
+    return Scene(site, take(tables.cells.initial, site), untouched, jnp.int32(NOTHING), signals, draw)
+
+
+def _as_words(mask: Array) -> Array:
+    """[32 x n] bool to [n] uint32."""
+    return jax.vmap(bits_of)(mask.reshape(-1, 32))
 
 
 def signals_of(scene: Scene, tables: Tables) -> Array:
     conditions = row_of(tables.conditions, take(tables.conditions.first_alike, scene.site))
-    facts = bits_of(Held(cpu.take_fused(scene.cells, conditions.cell)).value == conditions.value) ^ conditions.negated
-    return bits_of(facts & conditions.needs == conditions.needs)
+    is_equal = Held(cpu.take_fused(scene.cells, conditions.cell)).value == conditions.value
+    facts = _as_words(is_equal) ^ conditions.negated.reshape(-1)
+    needs = conditions.needs.reshape(-1, len(facts))
+    return _as_words((facts[None] & needs == needs).all(axis=1)).reshape(scene.signals.shape)
+
+
+def is_on(scene: Scene, signal: Array) -> Array:
+    return bits_at(list(scene.signals.reshape(-1)), signal)
 
 
 def page_index(scene: Scene, tables: Tables) -> Array:
@@ -47,11 +59,11 @@ def element_at(scene: Scene, tables: Tables, slot: Array) -> Page:
 
 def is_shown(scene: Scene, page: Page, held: Held) -> Array:
     is_there = (page.shows != Shows.PADDING) & ((page.shows != Shows.ERROR) | held.is_marked)
-    return is_there & is_set(scene.signals, page.show)
+    return is_there & is_on(scene, page.show)
 
 
 def is_usable(scene: Scene, page: Page, held: Held) -> Array:
-    return is_shown(scene, page, held) & is_set(scene.signals, page.enable)
+    return is_shown(scene, page, held) & is_on(scene, page.enable)
 
 
 def is_selected(page: Page, held: Held) -> Array:
@@ -97,7 +109,7 @@ def _faults(scene: Scene, rules: Cells, forms: Array) -> tuple[Array, Array]:
     held, twin = Held(scene.cells), Held(cpu.stored(cpu.take_fused(scene.cells, rules.twin)))
     checked = rules.is_checked & is_set(forms, rules.form)
     is_wrong = (rules.required & (held.value == 0)) | held.is_malformed | (held.value != twin.value)
-    return checked, checked & is_wrong & is_set(scene.signals, rules.live)
+    return checked, checked & is_wrong & is_on(scene, rules.live)
 
 
 def act(sizes: Sizes, scene: Scene, action: Array, tables: Tables) -> tuple[Scene, Events]:
@@ -115,7 +127,7 @@ def act(sizes: Sizes, scene: Scene, action: Array, tables: Tables) -> tuple[Scen
     does, cell, value, signal = behaviour.operations.T
     old, other = (Held(take(scene.cells, at)) for at in (cell, jnp.where(does == Does.COPY, value, 0)))
     results = _result(does, old, value, other, _entry(sizes, scene, tables, cell[0], source))
-    changes = passes & is_set(scene.signals, signal) & (Held(results).value != old.value)
+    changes = passes & is_on(scene, signal) & (Held(results).value != old.value)
     results, cell = cpu.stored(results), cpu.stored(jnp.where(changes, cell, NOTHING))
     cells = jnp.where(checked, Held(scene.cells).marked(faulty).word, scene.cells)
     for i in range(limits.OPERATIONS):
@@ -133,7 +145,7 @@ def act(sizes: Sizes, scene: Scene, action: Array, tables: Tables) -> tuple[Scen
     events = Events(
         submitted=passes & (behaviour.ending == Ending.SUBMIT),
         left=passes & (behaviour.ending == Ending.LEAVE),
-        changed=(cell != NOTHING).any() | ~passes,
+        changed=(cell != NOTHING).any() | cpu.any_of(checked & (faulty != Held(scene.cells).is_marked)),
         on_page=is_valid & is_shown(scene, element, held),
     )
     return after, events
@@ -143,5 +155,5 @@ def verdicts(scene: Scene, tables: Tables) -> Rows:
     """A row for each cell. One that should be left alone is a row only while it is not, so that it earns nothing."""
     rules, value = row_of(tables.cells, scene.site), Held(scene.cells).value
     met = value == rules.wanted
-    counts = (rules.wanted != NOTHING) & ~(rules.stays & (met | ~is_set(scene.signals, rules.live)))
+    counts = (rules.wanted != NOTHING) & ~(rules.stays & (met | ~is_on(scene, rules.live)))
     return Rows.of(met & counts, value == Held(rules.initial).value, jnp.where(counts, RowKind.FIELD, RowKind.NONE))

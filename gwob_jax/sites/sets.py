@@ -1,14 +1,12 @@
 """Sites from whatever names them: a file, a folder, a bundled set, or objects."""
 
 import bisect
-import contextlib
-import functools
 import itertools
 import json
 import os
 import re
-import warnings
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, overload
 
@@ -19,18 +17,18 @@ from gwob_jax.errors import InputError, brief, located, unknown, warn
 from gwob_jax.files.documents import read_document
 from gwob_jax.files.paths import local_path
 from gwob_jax.files.text import read_text, suffix_of
-from gwob_jax.files.values import as_int, check_version
+from gwob_jax.files.values import as_int, check_version, fields_of
 from gwob_jax.sites.blueprint import Blueprint
 from gwob_jax.sites.design.generator import LEVELS, generate_site, wild_site
 from gwob_jax.sites.design.lowering import lower
 from gwob_jax.sites.design.parts import FORMAT, FORMAT_VERSION, Site, SiteFile
-from gwob_jax.sites.html.files import import_page, is_labels_file, is_page
+from gwob_jax.sites.html.files import import_page, is_labels_file, is_page, labels_beside
 from gwob_jax.sites.html.formasaurus import formasaurus_sites
 
 _DESIGN_SUFFIXES = (".json", ".jsonl", ".yaml", ".yml")
 _MIX = (1, 2, 2, 3, 3)  # of the levels in the training and the held-out set
-_MOST_NOTES = 5
-_HAS_CONTENT = re.compile(r'content"?\s*:\s*(?:[\[&#]|-\s)')  # a list of that name, in JSON or YAML
+_MOST_NOTES, _MOST_NAMES = 5, 20
+_HAS_CONTENT = re.compile(r'(?i)content\s*"?\s*:\s*(?:[\[&#]|-\s)')  # a list of that name, in JSON or YAML
 
 
 class Batch(NamedTuple):
@@ -42,22 +40,26 @@ class Batch(NamedTuple):
     is_ours: bool = False  # the tests have the expert win these
 
 
-def _generated(make: Callable[[int], Site], usual: int) -> Callable[[str, int | None], Batch]:
-    return lambda name, count: Batch(count or usual, make, lambda i: f"{name}, site {i}", True)
+def _generated(make: Callable[[int], Site], usual: int, name: str, count: int | None) -> Batch:
+    return Batch(count or usual, make, f"{name}, site {{}}".format, True)
 
 
-def _real(test: bool) -> Callable[[str, int | None], Batch]:
-    return lambda name, copies: _listed(formasaurus_sites(test, copies or 1), name)._replace(is_ours=True)
+def _real(test: bool, name: str, copies: int | None) -> Batch:
+    return _listed(formasaurus_sites(test, copies or 1), name)._replace(is_ours=True)
 
 
-BUNDLED = {
-    "train": _generated(lambda i: generate_site(i, _MIX[i % len(_MIX)]), 6000),
-    "heldout": _generated(lambda i: generate_site(i, _MIX[i % len(_MIX)], held_out=True), 1000),
-    "hardest": _generated(functools.partial(generate_site, level=4), 500),
-    **{f"level{level}": _generated(functools.partial(generate_site, level=level), 1000) for level in LEVELS},
-    "wild": _generated(wild_site, 2000),
-    "formasaurus": _real(test=False),
-    "formasaurus-test": _real(test=True),
+def _of_mixed_levels(held_out: bool, seed: int) -> Site:
+    return generate_site(seed, _MIX[seed % len(_MIX)], held_out)
+
+
+BUNDLED: dict[str, Callable[[str, int | None], Batch]] = {
+    "train": partial(_generated, partial(_of_mixed_levels, False), 6000),
+    "heldout": partial(_generated, partial(_of_mixed_levels, True), 1000),
+    "hardest": partial(_generated, partial(generate_site, level=4), 500),
+    **{f"level{level}": partial(_generated, partial(generate_site, level=level), 1000) for level in LEVELS},
+    "wild": partial(_generated, wild_site, 2000),
+    "formasaurus": partial(_real, False),
+    "formasaurus-test": partial(_real, True),
 }
 
 
@@ -65,20 +67,26 @@ def is_bundled(source: Any) -> bool:
     return isinstance(source, str) and all(part.strip().partition(":")[0] in BUNDLED for part in source.split(","))
 
 
+def _place_in(source: str, count: int, index: int) -> str:
+    return f"{source}: site {index}" if count > 1 else source
+
+
 def _listed(sites: Sequence[Site | Blueprint], source: str) -> Batch:
-    return Batch(len(sites), sites.__getitem__, lambda i: f"{source}: site {i}" if len(sites) > 1 else source)
+    return Batch(len(sites), sites.__getitem__, partial(_place_in, source, len(sites)))
 
 
 def sites_of(record: Any) -> list[Site]:
     """From a whole design file, one site, or a list of sites."""
-    if isinstance(record, Mapping) and not {"action", "action_page", "designs"}.isdisjoint(record):
+    if not isinstance(record, Mapping):
+        return SiteFile(sites=record).sites
+    fields = fields_of(record)
+    if not {"action", "action_page", "designs"}.isdisjoint(fields):
         raise InputError("is a design for Forms-v0, not for Sites-v0")
-    if isinstance(record, Mapping):
-        check_version(record, FORMAT_VERSION)
-        record = {str(name): value for name, value in record.items() if name not in ("version", "$schema")}
-        if "sites" not in record:
-            return [Site(**{name: value for name, value in record.items() if name != "format"})]
-    return SiteFile(**record if isinstance(record, Mapping) else {"sites": record}).sites
+    check_version(fields, FORMAT_VERSION)
+    fields = {name: value for name, value in fields.items() if name not in ("version", "$schema")}
+    if "sites" in fields:
+        return SiteFile(**fields).sites
+    return [Site(**{name: value for name, value in fields.items() if name != "format"})]
 
 
 def site_file_text(sites: Sequence[Site], path: Path) -> str:
@@ -89,36 +97,45 @@ def site_file_text(sites: Sequence[Site], path: Path) -> str:
     return json.dumps(record, ensure_ascii=False, indent=2) + "\n"
 
 
+def _is_design(path: Path, encoding: str | None) -> bool:
+    """By a glance at its text."""
+    if suffix_of(path) not in _DESIGN_SUFFIXES or is_labels_file(path):
+        return False
+    with located(str(path)):
+        return bool(_HAS_CONTENT.search(read_text(path, encoding)))
+
+
 def is_for_sites(source: str, encoding: str | None = None) -> bool:
     """Whether a file, a folder or a name can only mean sites of Sites-v0. Both envs have a `train` and a `heldout`."""
-    if not os.path.exists(source):
-        return is_bundled(source) and source.partition(":")[0] not in ("train", "heldout")
-    path = Path(source)
-    for file in sorted(path.iterdir()) if path.is_dir() else [path]:
-        if is_page(file):
-            return True
-        if file.is_file() and suffix_of(file) in _DESIGN_SUFFIXES and not is_labels_file(file):
-            with contextlib.suppress(InputError), warnings.catch_warnings(action="ignore"):
-                return bool(_HAS_CONTENT.search(read_text(file, encoding)))
-    return False
+    path = Path(source).expanduser()
+    if path.exists():
+        files = filter(Path.is_file, path.iterdir() if path.is_dir() else [path])
+        return any(is_page(file) or _is_design(file, encoding) for file in files)
+    if "," in source:
+        return any(is_for_sites(part.strip(), encoding) for part in source.split(",") if part.strip())
+    return is_bundled(source) and source.partition(":")[0] not in ("train", "heldout")
 
 
-def files_of(path: Path) -> list[Path]:
-    """A folder's pages and designs. A browser saves a page's other files in a folder beside it, which is not read."""
+def files_of(path: Path, encoding: str | None = None) -> list[Path]:
+    """A folder's pages and designs, with a warning of whatever else it holds."""
     if not path.is_dir():
         return [path]
-    files = [file for file in sorted(path.iterdir()) if file.is_file() and not file.name.startswith(".")]
-    files = [
-        file for file in files if is_page(file) or (suffix_of(file) in _DESIGN_SUFFIXES and not is_labels_file(file))
-    ]
+    entries = [entry for entry in sorted(path.iterdir()) if not entry.name.startswith(".")]
+    files = [entry for entry in entries if entry.is_file() and (is_page(entry) or _is_design(entry, encoding))]
     if not files:
         raise InputError(f"{path}: holds no page and no design file")
-    return [file for file in files if is_page(file)] or files
+    pages = list(filter(is_page, files))
+    # A browser saves a page's pictures and scripts in a folder beside it.
+    used = {*files, *map(labels_beside, pages), *(page.with_name(f"{page.stem}_files") for page in pages)}
+    if unread := [entry.name for entry in entries if entry not in used]:
+        more = f", and {len(unread) - _MOST_NAMES:,} more" if unread[_MOST_NAMES:] else ""
+        warn(f"{path}: not read, being neither a page nor a design: {', '.join(unread[:_MOST_NAMES])}{more}")
+    return files
 
 
 def _read(path: Path, encoding: str | None) -> list[Batch]:
     batches, notes = [], []
-    for file in files_of(path):
+    for file in files_of(path, encoding):
         if is_page(file):
             site, its_notes = import_page(file, encoding=encoding)
             batches.append(_listed([site], str(file)))
@@ -145,6 +162,7 @@ def _batches(source: Any, encoding: str | None) -> list[Batch]:
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"designs must be a file, a folder, a bundled name or sites, got {brief(source)}")
     name, _, count = str(source).partition(":")
+    source = os.path.expanduser(source)
     if os.path.isfile(source) or (name not in BUNDLED and os.path.exists(source)):
         return _read(local_path(source), encoding)
     if "," in str(source):

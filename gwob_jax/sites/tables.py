@@ -1,7 +1,8 @@
 """The tables that sites compile to, and the codes that they hold.
 
-Axes: E elements on a page, C cells, R rows, U words of an instruction, F facts or signals (32).
-A fact is one test on a cell, and a signal is a set of facts that must all be true. Each is a bit of a uint32.
+Axes: E elements on a page, C cells, R rows, U words of an instruction, F facts, S signals.
+A fact is one test on a cell, and a signal is a set of facts that must all be true. Each is a bit in a row of uint32
+words. Most banks need one word, and then their tables and scenes have no axis for the words.
 """
 
 from collections.abc import Iterable
@@ -88,6 +89,15 @@ def _bits(word: Any, start: int, count: int) -> Any:
     return (word >> start & (1 << count) - 1).astype("int32")
 
 
+def _packed_signal(signal: int, start: int, word_start: int) -> int:
+    """Its place within its word takes five bits, and the number of that word three."""
+    return (signal & 31) << start | signal >> 5 << word_start
+
+
+def _signal(codes: Any, start: int, word_start: int) -> Any:
+    return _bits(codes, start, 5) | _bits(codes, word_start, 3) << 5
+
+
 class Held(struct.PyTreeNode):
     """What a cell holds, with two marks, in one int32 so that one look-up gives all three."""
 
@@ -127,15 +137,16 @@ class Page(struct.PyTreeNode):
 
     @staticmethod
     def pack(cell: int, show: int, enable: int, shows: int, restyles: bool, stays: bool, takes_focus: bool) -> int:
-        return cell | show << 8 | enable << 13 | shows << 18 | restyles << 21 | stays << 22 | takes_focus << 23
+        signals = _packed_signal(show, 8, 24) | _packed_signal(enable, 13, 27)
+        return cell | signals | shows << 18 | restyles << 21 | stays << 22 | takes_focus << 23
 
     @staticmethod
     def pack_box(pixels: Iterable[float]) -> int:
         return int.from_bytes(bytes([min(max(round(side / 2), 0), 255) for side in pixels]))
 
     cell = property(lambda self: _bits(self.codes, 0, 8))
-    show = property(lambda self: _bits(self.codes, 8, 5))  # a signal
-    enable = property(lambda self: _bits(self.codes, 13, 5))  # a signal
+    show = property(lambda self: _signal(self.codes, 8, 24))
+    enable = property(lambda self: _signal(self.codes, 13, 27))
     shows = property(lambda self: _bits(self.codes, 18, 3))
     restyles = property(lambda self: _bits(self.codes, 21, 1))  # while it is selected, it has the next look
     stays = property(lambda self: _bits(self.codes, 22, 1) > 0)  # other pages have it too
@@ -160,10 +171,10 @@ class Cells(struct.PyTreeNode):
 
     @staticmethod
     def pack(twin: int, live: int, form: int, is_checked: bool, required: bool, stays: bool) -> int:
-        return twin | live << 8 | form << 13 | is_checked << 18 | required << 19 | stays << 20
+        return twin | _packed_signal(live, 8, 21) | form << 13 | is_checked << 18 | required << 19 | stays << 20
 
     twin = property(lambda self: _bits(self.codes, 0, 8))  # the cell that it must equal, or itself
-    live = property(lambda self: _bits(self.codes, 8, 5))  # a signal
+    live = property(lambda self: _signal(self.codes, 8, 21))
     form = property(lambda self: _bits(self.codes, 13, 5))
     is_checked = property(lambda self: _bits(self.codes, 18, 1) > 0)
     required = property(lambda self: _bits(self.codes, 19, 1) > 0)
@@ -173,8 +184,8 @@ class Cells(struct.PyTreeNode):
 class Conditions(struct.PyTreeNode):
     cell: Table  # [sites, F] uint8 of each fact
     value: Table  # [sites, F] int32
-    negated: Table  # [sites] uint32
-    needs: Table  # [sites, F] uint32: the facts of each signal
+    negated: Table  # [sites, words] uint32
+    needs: Table  # [sites, S, words] uint32: the facts of each signal
     first_alike: Any = None  # [sites] int32: the first site with the same ones, whose rows are likelier to be cached
 
 

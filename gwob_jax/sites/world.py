@@ -18,6 +18,7 @@ from gwob_jax.sites.compiler import Compiler, compile_sites
 from gwob_jax.sites.family import Sites
 from gwob_jax.sites.layout import lay_out
 from gwob_jax.sites.library import Library
+from gwob_jax.sites.secrets import masked, secrets_of
 from gwob_jax.sites.seen import Seen, read_back
 from gwob_jax.sites.tables import SiteFlag, Sizes, Tables
 from gwob_jax.sites.website import website
@@ -30,6 +31,11 @@ def _look_at(family: Sites, state: State, params: Params) -> Any:
     return family.observe(state.scene, params), family.verdicts(state.scene, params).verdict, wanted
 
 
+def options_in(site: Blueprint) -> dict[Look, tuple[str, ...]]:
+    selects = (placed for placed in lay_out(site.body).placed if placed.node.look.options)
+    return {node.look._replace(depth=depth): site.cell(node.cell).control.options for node, _, depth, *_ in selects}  # type: ignore[union-attr]
+
+
 class SeenWorld(PicturedWorld):
     """What can be shown of an env whose observation is a site's."""
 
@@ -40,6 +46,10 @@ class SeenWorld(PicturedWorld):
     @abc.abstractmethod
     def see(self, state: State) -> tuple[Seen, dict[str, Verdict]]:
         """The page, and the verdict on each requirement by its wording."""
+
+    @abc.abstractmethod
+    def options_of(self, state: State) -> dict[Look, tuple[str, ...]]:
+        """All the options of the selects that show theirs."""
 
     @abc.abstractmethod
     def _address(self, state: State) -> str: ...
@@ -64,7 +74,9 @@ class SeenWorld(PicturedWorld):
         stayed = element and (
             element.flags & (SiteFlag.TOUCHED | SiteFlag.SELECTED) or state.outcome != Outcome.RUNNING
         )
-        view = View(draw_page(seen, self._address(state)), state, list(checks.items()), seen.size)
+        secrets = secrets_of(seen.rows.values())
+        shown_checks = [(masked(text, secrets), verdict) for text, verdict in checks.items()]
+        view = View(draw_page(seen, self._address(state)), state, shown_checks, seen.size)
         return view, element.slot if element and stayed else None
 
     def pages(self, states: Sequence[State]) -> list[Any]:
@@ -92,7 +104,14 @@ class SiteWorld(SeenWorld):
         self.sites, self.library = sites, library or Library()
         sizes, self._tables, self.names = compile_sites(sites, self.library, sizes, fixed)
         super().__init__(Sites(sizes))
-        self.site = functools.lru_cache(maxsize=16)(sites.__getitem__)
+        self._last_site: tuple[int, Blueprint] | None = None
+
+    def site(self, index: int) -> Blueprint:
+        """Generating one takes a moment, and an episode asks for its own at every step."""
+        last = self._last_site
+        if last is None or last[0] != index:
+            last = self._last_site = index, self.sites[index]
+        return last[1]
 
     def contents(self) -> list[str]:
         if self.family.config.pools:
@@ -123,10 +142,7 @@ class SiteWorld(SeenWorld):
         return read_back(self.library, observation), checks
 
     def options_of(self, state: State) -> dict[Look, tuple[str, ...]]:
-        """All the options of the site's selects that show theirs."""
-        site = self.site(int(state.site))
-        selects = (placed for placed in lay_out(site.body).placed if placed.node.look.options)
-        return {node.look._replace(depth=depth): site.cell(node.cell).control.options for node, _, depth, *_ in selects}  # type: ignore[union-attr]
+        return options_in(self.site(int(state.site)))
 
     def export_html(self, state: State) -> str:
         """The website of the state's task, from its beginning."""

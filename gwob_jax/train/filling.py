@@ -2,8 +2,9 @@
 
 import dataclasses
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any
 
+import jax
 import numpy as np
 from jax import Array
 
@@ -12,27 +13,20 @@ from gwob_jax.core.state import Observation, State
 from gwob_jax.ids import SITES
 from gwob_jax.registry import reward_settings
 from gwob_jax.render.episodes import Episode, record_episode
-from gwob_jax.sites.compiler import Compiler
 from gwob_jax.sites.controls import Control
 from gwob_jax.sites.design.fields import one_line
 from gwob_jax.sites.design.lowering import lower
+from gwob_jax.sites.html.entering import Filled, Filling, enter
 from gwob_jax.sites.html.files import texts_by_key
 from gwob_jax.sites.html.page import Page, read_page
 from gwob_jax.sites.html.task import site_without_task
 from gwob_jax.sites.layout import lay_out
-from gwob_jax.sites.tables import Held, Shows, Sizes
+from gwob_jax.sites.tables import TICKED, Shows, Sizes
 from gwob_jax.sites.world import SiteWorld
 from gwob_jax.train.networks.interface import CHOOSABLE
 from gwob_jax.train.policy import Policy, PolicyOrName, policy_for_sites
 
 _SPARE_STEPS = 20
-
-
-class Filled(NamedTuple):
-    control: int  # its index among the page's inputs, selects and textareas
-    caption: str
-    key: str
-    objection: str | None  # why the control would not take the key's value as it is spelt
 
 
 def _in_one_pass(policy: Policy, env: Env) -> Episode:
@@ -47,35 +41,50 @@ def _in_one_pass(policy: Policy, env: Env) -> Episode:
     return record_episode(env, env.default_params, act)
 
 
-def play_page(page: Page, profile: Mapping[str, str], policy: PolicyOrName = None) -> tuple[list[Filled], Episode]:
-    """Every control takes any value here, since the question is which key belongs where."""
-    policy = policy_for_sites(policy, "forms")
-    texts = texts_by_key(dict(profile) if isinstance(profile, Mapping) else profile, "the profile")
-    keys = [key for key, value in zip(profile, texts.values(), strict=False) if value]
-    strict = lower(site_without_task(page, {one_line(key): value for key, value in texts.items() if value}))
-    cells = {n: dataclasses.replace(cell, control=cell.control and Control()) for n, cell in strict.cells.items()}
-    world = SiteWorld([dataclasses.replace(strict, cells=cells, plan=[])], Sizes())
-    env = Env(SITES, world, reward_settings(SITES, {"step_limit": len(page.controls) + _SPARE_STEPS}))
-    episode = _in_one_pass(policy, env)
+class PageToFill:
+    """A page in the simulator. There every control takes any value, since the question is which key belongs where."""
 
-    sources, size = {}, env.config.elements
-    for action, before, after in zip(episode.actions, episode.states, episode.states[1:], strict=False):
-        if (before.cells != after.cells).any():
-            sources[action % size] = action // size
-    filled, values = [], episode.states[-1].cells.tolist()
-    numbers = Compiler.cells_of(strict)
-    for node, slot, *_ in lay_out(strict.body).placed:
-        if node.source < 0 or not sources.get(slot):
-            continue
-        held, key = world.library.strings[Held(values[numbers[node.cell]]).value], keys[sources[slot] - 1]
-        if held and (node.shows != Shows.TICK or held == node.option):
-            control = strict.cell(node.cell).control
-            filled.append(Filled(node.source, strict.title(node.cell), key, control and control.objection(held)))  # type: ignore[arg-type]
-    return sorted(filled), episode
+    def __init__(self, page: Page, profile: Mapping[str, str]) -> None:
+        self.page, self.profile = page, {key: value for key, value in profile.items() if value.strip()}
+        self.rows = {one_line(key): key for key in self.profile}
+        site = lower(site_without_task(page, {row: self.profile[key] for row, key in self.rows.items()}))
+        cells = {n: dataclasses.replace(cell, control=cell.control and Control()) for n, cell in site.cells.items()}
+        self.world = SiteWorld([dataclasses.replace(site, cells=cells, plan=[])], Sizes())
+        self.env = Env(SITES, self.world, reward_settings(SITES, {"step_limit": len(page.controls) + _SPARE_STEPS}))
+        self.nodes = {slot: node for node, slot, *_ in lay_out(site.body).placed if node.source >= 0}
+
+    def fill(self, policy: PolicyOrName = None) -> Filling:
+        episode, keys = _in_one_pass(policy_for_sites(policy, "forms"), self.env), list(self.rows.values())
+        steps = (divmod(action, self.env.config.elements) for action in episode.actions)
+        proposed = {
+            self.nodes[slot].source: keys[row - 1] for row, slot in steps if slot in self.nodes and 0 < row <= len(keys)
+        }
+        return enter(self.page, self.profile, proposed)
+
+    def pictures(self, filled: list[Filled]) -> list[Any]:
+        """Before anything is entered, and after each entry."""
+        from gwob_jax.render.canvas import on_one_size
+        from gwob_jax.sites.picture import draw_page
+
+        views = [self.world.see(self.env.reset(jax.random.key(0), self.env.default_params)[1])[0]]
+        by_source = {node.source: node for node in self.nodes.values()}
+        for control, _, _, value in filled:
+            entered = by_source[control]
+            if entered.shows == Shows.TICK:
+                value = "" if entered.option == TICKED and value == "no" else str(entered.option)
+            contents = {
+                slot: value * (node is entered) for slot, node in self.nodes.items() if node.cell == entered.cell
+            }
+            elements = [each._replace(content=contents.get(each.slot, each.content)) for each in views[-1].elements]
+            views.append(views[-1]._replace(elements=elements))
+        return on_one_size([draw_page(view, "").canvas.image for view in views])
 
 
 def fill_form(html: str | bytes, profile: Mapping[str, str], policy: PolicyOrName = None) -> dict[int, str]:
-    """Which key of the profile belongs in which control, as a policy sees it; None is the shipped one.
+    """Which key of the profile belongs in which control. A policy proposes that; None is the shipped one.
+
+    Whichever policy it is, a secret goes only into a control that is for it, a control keeps its value unless a key is
+    for it, and no control gets a value that it would refuse. A key that is not in the result went nowhere.
 
     A control's index counts `input`, `select` and `textarea` in document order from 0, hidden ones included.
 
@@ -84,4 +93,7 @@ def fill_form(html: str | bytes, profile: Mapping[str, str], policy: PolicyOrNam
     Example:
         filled = gwob_jax.fill_form("<label>E-mail <input></label>", {"email": "ada@example.org"})  # {0: "email"}
     """
-    return {each.control: each.key for each in play_page(read_page(html), profile, policy)[0]}
+    texts = texts_by_key(profile, "the profile")
+    keys_as_given = dict(zip(texts, profile, strict=False))
+    filling = PageToFill(read_page(html), texts).fill(policy)
+    return {each.control: keys_as_given[each.key] for each in filling.filled}

@@ -9,7 +9,6 @@ from gwob_jax.compat.miniwob.actions import CLICK, NONE, TYPE_FIELD, RealActions
 from gwob_jax.compat.miniwob.observation import check_observation, translate
 from gwob_jax.compat.miniwob.real import RealTask, at_rest
 from gwob_jax.core.state import Outcome
-from gwob_jax.errors import InputError
 from gwob_jax.ids import MINIWOB
 from gwob_jax.registry import DEFAULT_SETTINGS
 from gwob_jax.sites.seen import BOX_ROLES

@@ -169,8 +169,10 @@ def load_policy(run: str | os.PathLike[str], seed: int | None = None, network: A
     """
     if (place := run_path(run)).is_dir() and (run not in SHIPPED or (place / "config.json").exists()):
         weights, meta = Checkpoints(place).weights()
-    elif run in SHIPPED or (place.suffix == ".npz" and place.is_file()):
-        weights, meta = read_policy_file(SHIPPED.get(str(run)) or local_path(run))
+    elif place.is_file():
+        weights, meta = read_policy_file(local_path(run))
+    elif run in SHIPPED:
+        weights, meta = read_policy_file(SHIPPED[str(run)])
     else:
         raise InputError(f"{run}: is not a run's folder, a policy file or a shipped policy ({', '.join(SHIPPED)})")
     settings = make_settings(meta["settings"])

@@ -14,6 +14,7 @@ from flax import traverse_util
 
 from gwob_jax.errors import InputError, located
 from gwob_jax.files.values import check_version
+from gwob_jax.files.writing import replacing
 
 FORMAT_VERSION = 1
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("shipped").glob("*.npz"))}
@@ -23,7 +24,7 @@ def write_policy_file(path: Path, weights: Any, meta: dict[str, Any]) -> None:
     arrays: dict[str, Any] = {
         name: np.asarray(weight, np.float16) for name, weight in traverse_util.flatten_dict(weights, sep="/").items()
     }
-    with path.open("wb") as file:
+    with replacing(path) as file:
         np.savez_compressed(file, meta=np.array(json.dumps(meta | {"version": FORMAT_VERSION})), **arrays)
 
 

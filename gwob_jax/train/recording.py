@@ -12,6 +12,7 @@ import numpy as np
 from gwob_jax.core.state import Outcome
 from gwob_jax.dom.tables import Tables
 from gwob_jax.files.paths import local_path
+from gwob_jax.files.writing import replacing
 from gwob_jax.sites.tables import Tables as SiteTables
 from gwob_jax.train.evaluation import episode_starts, player_for
 from gwob_jax.train.parts import name_of, tables_of
@@ -73,6 +74,6 @@ def record_trajectories(
             "tables", jax.device_get({"words": tables.words, "looks": tables.looks, "roles": tables.roles})
         )
     if path:
-        with path.open("wb") as file:
+        with replacing(path) as file:
             np.savez_compressed(file, allow_pickle=False, **arrays)
     return arrays

@@ -15,7 +15,7 @@ from gwob_jax.core.env import Env
 from gwob_jax.core.state import Observation, Params, State
 from gwob_jax.core.transition import prepared
 from gwob_jax.errors import InputError, warn
-from gwob_jax.ids import FORMS, MINIWOB
+from gwob_jax.ids import CHECKOUT_V1, FORMS, MINIWOB, SITES
 from gwob_jax.train.checkpoints import Arrays, Checkpoints, by_path, items_of_state, like
 from gwob_jax.train.cluster import wait_for_peers
 from gwob_jax.train.devices import ShardedPPO
@@ -47,7 +47,7 @@ def resume_from(store: Checkpoints, learner: ShardedPPO, fingerprint: int) -> tu
         raise InputError(f"cannot resume from {store.folder}: a part of the run is not as it was: {error}") from None
     state = TrainState(parts["weights"], **parts["rest"])
     if not is_same:
-        cause = "reads the run's catalogue differently, or the file has changed"
+        cause = "reads the run's files differently, or they have changed"
         if settings.env == MINIWOB:
             cause = "generates other pages for the run's tasks"
         warn(
@@ -63,13 +63,16 @@ def resume_from(store: Checkpoints, learner: ShardedPPO, fingerprint: int) -> tu
 
 
 def _may_be_a_corrected_rule(meta: Mapping[str, Any], settings: Settings) -> bool:
-    """MiniWoB-v0's generators were corrected after format 2, and the rules for reading catalogues after format 1,
-    which does not know a file by its bytes.
+    """A checkpoint knows a file by the tables that it gave, and corrected rules give other tables.
+
+    Those for catalogues were corrected after format 1. Those for saved pages and MiniWoB-v0's tasks followed format 2.
     """
-    if settings.env == MINIWOB:
-        return meta["version"] < 3
-    same_sources = all(meta["settings"][name] == getattr(settings, name) for name in SOURCES)
-    return meta["version"] == 1 and same_sources and settings.catalog is not None
+    if any(meta["settings"][name] != getattr(settings, name) for name in SOURCES):
+        return False
+    if meta["version"] == 1:
+        return settings.catalog is not None
+    has_read_sites = settings.env in (SITES, CHECKOUT_V1) and settings.designs is not None
+    return meta["version"] == 2 and (settings.env == MINIWOB or has_read_sites)
 
 
 def _filled_up(stored: Arrays, version: int, learner: ShardedPPO) -> Arrays:

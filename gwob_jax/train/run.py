@@ -21,6 +21,7 @@ from gwob_jax.core.wrapper import Wrapper
 from gwob_jax.dom.world import PageWorld
 from gwob_jax.errors import InputError, RunError, warn
 from gwob_jax.files.paths import run_path
+from gwob_jax.files.writing import replacing
 from gwob_jax.ids import FORMS
 from gwob_jax.registry import make_env
 from gwob_jax.sites.world import SeenWorld
@@ -157,15 +158,13 @@ def _draw_pictures(policy: Policy, parts: Parts, folder: RunFolder) -> None:
 
     settings, env = policy.settings, parts.env
     with folder.writing():
-        with (folder.path / "learning_curve.png").open("wb") as file:
-            plot_learning_curve(folder.read_metrics(), settings.env, file)
+        plot_learning_curve(folder.read_metrics(), settings.env, folder.path / "learning_curve.png")
         if parts.tasks and 1 < len(parts.tasks.groups) <= _MOST_TASKS_TOLD:
-            with (folder.path / "tasks.png").open("wb") as file:
-                plot_tasks({settings.env: folder.read_metrics()}, file)
+            plot_tasks({settings.env: folder.read_metrics()}, folder.path / "tasks.png")
         if isinstance(env, Env | Wrapper) and isinstance(getattr(env, "world", None), PageWorld | SeenWorld):
             episode = policy.rollout(env, parts.params, seed=settings.seed)
             if isinstance(episode.states[0], State) and env.world.can_draw(episode.states[0], parts.params):
-                with (folder.path / "episode.gif").open("wb") as file:
+                with replacing(folder.path / "episode.gif") as file:
                     episode.save_gif(file)
 
 

@@ -9,6 +9,7 @@ import pydantic
 
 from gwob_jax import limits
 from gwob_jax.errors import InputError, brief, unknown
+from gwob_jax.files.paths import is_in_bucket
 from gwob_jax.files.values import as_bool, as_float, as_int, as_name, fields_of
 from gwob_jax.ids import (
     CHECKOUT,
@@ -21,7 +22,7 @@ from gwob_jax.ids import (
     SITES,
     ids_in,
 )
-from gwob_jax.train.defaults import FOR_HARD_FORMS, TRAINING_INSTANCES, TRAINING_SITES, defaults_for
+from gwob_jax.train.defaults import FOR_HARD_DESIGNS, TRAINING_INSTANCES, TRAINING_SITES, defaults_for
 
 _SHOPS = (SHOP, CHECKOUT, SHOP_V1, CHECKOUT_V1)
 CURRICULA = ("bank", "random", "replay", "unlearned")
@@ -31,7 +32,7 @@ SOURCES = ("designs", "catalog", "shop")
 _MAY_MOVE = (*SOURCES, "encoding", "start_from")
 _CHOICES = {"network": NETWORKS, "curriculum": CURRICULA, "imitation": ("none", "bc", "dagger")}
 
-_ENVS_ON_AN_ACCELERATOR, _FEWEST_UPDATES = 4096, 100
+_ENVS_ON_AN_ACCELERATOR, _FEWEST_ENVS, _FEWEST_UPDATES = 4096, 8, 100
 # However large an update is, the defaults keep a third of the usual number, and these many between the others.
 _UPDATES_BETWEEN = {"checkpoint_every": 20, "eval_every": 10}
 _ENTROPY_WEIGHTS = ("entropy_weight", "row_entropy_weight")
@@ -41,7 +42,11 @@ _FINE_TUNING = 1 / 3  # of the usual learning rate and entropy bonuses
 def _source(value: Any) -> Any:
     """A file by its absolute path, so that a run resumes from any folder; anything else as plain JSON."""
     if isinstance(value, str | os.PathLike):
-        return os.path.abspath(value) if os.path.isfile(value) or os.sep in str(value) else str(value)
+        path = os.path.expanduser(value)
+        if "," in path and not os.path.exists(path):
+            return ",".join(_source(part.strip()) for part in path.split(","))
+        is_path = os.path.isfile(path) or (os.sep in path and not is_in_bucket(path))
+        return os.path.abspath(path) if is_path else path
     if isinstance(value, Mapping):
         return {key: item if isinstance(item, str) else _source(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -58,6 +63,7 @@ Whole = Annotated[int, pydantic.BeforeValidator(lambda value, about: as_int(valu
 Number = Annotated[float, pydantic.BeforeValidator(lambda value, about: as_float(value, about.field_name))]
 Switch = Annotated[bool, pydantic.BeforeValidator(lambda value, about: as_bool(value, about.field_name))]
 Source = Annotated[Any, pydantic.BeforeValidator(_source)]
+Names = Annotated[Any, pydantic.BeforeValidator(lambda value: value if isinstance(value, str) else _source(value))]
 
 
 def _setting(default: Any, help: str, low: float | None = None, high: float | None = None, **marks: Any) -> Any:
@@ -79,7 +85,7 @@ class Settings(pydantic.BaseModel, frozen=True):
     difficulty: Whole | None = _env_option("1, 2 or 3", 1)
     catalog: Source = _env_option("a catalogue file")
     shop: Source = _env_option("a shop design file")
-    tasks: Source = _env_option("MiniWoB++'s names of tasks, parted by commas")
+    tasks: Names = _env_option("MiniWoB++'s names of tasks, parted by commas")
     instances: Whole | None = _env_option(f"of each of those tasks (default: {TRAINING_INSTANCES})", 1)
     encoding: str | None = _env_option("of those files, if they are not Unicode")
     human_goals: Switch | None = _env_option("use WebShop's human goals")
@@ -279,10 +285,20 @@ def _for_accelerators(values: Mapping[str, Any], count: int) -> dict[str, Any]:
     return {"num_envs": envs, "minibatches": minibatches, "steps": steps, "learning_rate": rate}
 
 
+def _envs_for_enough_updates(usual: Settings, devices: int) -> int:
+    """A short run, as on one page, gets fewer envs."""
+    envs = usual.num_envs
+    while envs * usual.rollout_steps * _FEWEST_UPDATES > usual.steps and envs % (2 * _FEWEST_ENVS * devices) == 0:
+        envs //= 2
+    return envs
+
+
 def new_settings(given: Mapping[str, Any], accelerators: int = 0, devices: int = 1) -> Settings:
     """For a run that starts now. A stored one that lacks these settings has the first release's values."""
     values = clean_settings(given)
-    later: dict[str, Any] = dict(FOR_HARD_FORMS) if values.get("designs") == "hard" else {}
+    later: dict[str, Any] = {}
+    if values.get("designs") == "hard":
+        later |= FOR_HARD_DESIGNS.get(values.get("env", FORMS), {})
     # If an unfinished order forfeits all its shaping, a policy learns never to submit, and so never sees a success.
     is_v0_shop = values.get("env") in (SHOP, CHECKOUT) and "env" not in values.get("own", {})
     later |= {"terminal_potential": 0.5} if is_v0_shop else {}
@@ -291,6 +307,8 @@ def new_settings(given: Mapping[str, Any], accelerators: int = 0, devices: int =
     # Dropout prepares a policy for other words, and a few pages have no others.
     later |= {"word_dropout": 0.0} if Settings(**values).has_own_sites else {}
     later |= _for_accelerators(later | values, accelerators) if accelerators else {}
+    if (usual := make_settings(later | values)).network == "page" and "steps" in values:
+        later["num_envs"] = _envs_for_enough_updates(usual, devices)
     if values.get("start_from"):  # it should refine what it starts with, and not undo it
         usual = make_settings(later | values)
         later |= {name: _FINE_TUNING * getattr(usual, name) for name in ("learning_rate", *_ENTROPY_WEIGHTS)}

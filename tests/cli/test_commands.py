@@ -126,6 +126,8 @@ def test_play(gwob, monkeypatch):
     assert "expected search[keywords]" in printed and printed.endswith("Success. Return 1.90.\n")
     monkeypatch.setattr("sys.stdin", io.StringIO("search[mug]\n"))
     assert "Mug - Double Walled" in gwob("play --env Checkout-v0")
+    monkeypatch.setattr("sys.stdin", io.StringIO(""))
+    assert "Search] text box" in gwob("play --env Checkout-v1")
 
 
 def test_demos(gwob, tmp_path):

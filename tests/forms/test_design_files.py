@@ -31,13 +31,12 @@ def test_there_are_forty_primitives_in_the_order_that_indices_count():
     [
         TEXT.encode("utf-8-sig"),
         TEXT.encode("utf-16"),
-        TEXT.encode("utf-16-be"),
         TEXT.replace("\n", "\r\n").encode(),
         json.dumps(CLEAN).encode(),
         (json.dumps(CLEAN) + "\n\n" + json.dumps(CLEAN) + "\n").encode(),
         json.dumps({"version": "1", "Sites": [CLEAN]}).encode(),
     ],
-    ids=["bom", "utf-16", "utf-16 without a mark", "crlf", "one design", "json lines", "wrapped"],
+    ids=["bom", "utf-16", "crlf", "one design", "json lines", "wrapped"],
 )
 def test_files_as_people_save_them(tmp_path, data):
     (tmp_path / "d.json").write_bytes(data)
@@ -107,7 +106,7 @@ def test_a_bad_design_is_refused_with_file_site_and_cause(tmp_path, design, caus
         (b"", "empty"),
         (b'{"action": [], "action": ["city"], "action_page": []}', "stands twice"),
         (b'{"version": 2, "sites": []}', "format version 2"),
-        ('["é",\n"Ť"]'.encode("cp1250"), "neither Unicode nor Windows-1252"),
+        ('["é",\n"Ť"]'.encode("cp1250"), "line 1: is not UTF-8; .*--encoding"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

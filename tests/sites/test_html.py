@@ -1,6 +1,8 @@
 import json
 import lzma
 import random
+import re
+from email.message import EmailMessage
 
 import pytest
 from helpers import ROOT, replies, text_env
@@ -19,6 +21,7 @@ from gwob_jax.sites.proof import expert_steps
 from gwob_jax.sites.sets import load_sites
 
 PAGE = ROOT / "examples" / "signup.html"
+NO_ANSWERS = Labels({})
 
 
 def imported(html, labels=None):
@@ -45,17 +48,16 @@ def controls(html, labels=None):
     ],
 )
 def test_a_control_is_named_as_a_person_would(html, label, near):
-    (control,) = controls(html)
+    (control,) = controls(html, NO_ANSWERS)
     assert (control.label, control.near) == (label, near)
 
 
 def test_indices_count_hidden_controls_and_what_was_left_out_is_said():
     html = """<script>x</script><input type=hidden><div style='display: none'><input></div><input type=file>
     <template><input></template><dialog><input></dialog><select><option>a</select><iframe></iframe><textarea></textarea>"""
-    assert [control.source for control in controls(html)] == [[4], [5]]
-    assert (
-        imported(html).notes[0] == "left out: scripts (1), frames (1), hidden controls (3), inputs of the type file (1)"
-    )
+    assert [control.source for control in controls(html, NO_ANSWERS)] == [[4], [5]]
+    left_out = "left out: scripts (1), frames (1), hidden controls (3), inputs of the type file (1)"
+    assert imported(html, NO_ANSWERS).notes[0] == left_out
 
 
 def test_rules_fieldsets_and_details_are_honoured():
@@ -99,6 +101,33 @@ def test_odd_pages_import_and_can_be_won(html):
     assert gwob_jax.record_episode(*gwob_jax.make("Sites-v0", designs=imported(html).site)).success
 
 
+def test_sections_and_contacts_are_different_answers_and_each_value_fits_its_box():
+    tokens = ("section-a name", "section-b name", "section-a home tel", "section-a work tel")
+    html = "".join(f"<input autocomplete='{each}'>" for each in tokens)
+    site, notes = imported(
+        html + "<input type=time name=at min=14:00 required><input name=n pattern=Q-\\d{3}x required>"
+    )
+    answers = [part.answer for part in site.content[:6]]
+    assert answers == ["a full name", "b full name", "a home phone", "a work phone", "at", "n"]
+    assert site.profile["at"] == "14:00"
+    assert re.fullmatch(r"Q-\d{3}x", site.profile["n"])
+    assert not any("not enforced" in note for note in notes)
+
+
+def test_a_checkbox_that_the_page_draws_itself_shows_while_its_label_does():
+    html = "<style>input{opacity:0}</style><label><input type=checkbox>A</label><label hidden><input type=checkbox>B"
+    assert [control.label for control in controls(html, NO_ANSWERS)] == ["A"]
+
+
+def test_a_page_saved_as_one_file_is_read_with_its_style_sheets(tmp_path):
+    message = EmailMessage()
+    html = "<link rel=stylesheet href=cid:s><input class=trap required><label>Город<input required></label>"
+    message.set_content(html, "html", charset="windows-1251", cte="quoted-printable")
+    message.add_related(".trap { display: none }", "css", cid="<s>")
+    (path := tmp_path / "Page.MHTML").write_bytes(message.as_bytes())
+    assert [(part.label, part.source) for part in import_page(path).site.content[:-1]] == [("Город", [1])]
+
+
 def test_a_new_password_is_new_only_beside_the_current_one():
     new = "<input type=password autocomplete=new-password>"
     assert [c.answer for c in controls(new + "<input autocomplete=current-password>")] == ["new password", "password"]
@@ -111,7 +140,7 @@ def test_a_new_password_is_new_only_beside_the_current_one():
 )
 def test_any_declared_charset(tmp_path, charset, word):
     (path := tmp_path / "page.html").write_bytes(
-        f"<meta charset={charset}><label>{word}<input></label>".encode(charset)
+        f"<meta charset={charset}><label>{word}<input required></label>".encode(charset)
     )
     assert next(all_parts(import_page(path).site.content)).label == word
 
@@ -145,13 +174,18 @@ def test_a_labels_file_beside_the_page_gives_the_answers(tmp_path, name, text):
     ("html", "message"),
     [
         ("<p>Nothing here", "has no input"),
+        ("<input name=a><button>Go</button>", "has no task: no control that shows"),
+        ("<input type=search required>", "has no task: all that it asks for is a search"),
+        ("<select required><option value=''>-<option>Delete</select><input type=checkbox value=1>", "it is a list"),
+        ("<input type=radio name=r>" * 20_000, "radio buttons on a page: 20,000 is past the limit"),
+        ("<meta charset=utf-8><p>\n<input title=é>".encode("latin-1"), "line 2: is not utf-8"),
         ("<input>" * 300, "controls on a page: 255 is past the limit of 254"),
         ("<b>" * (limits.PAGE_TAGS + 1), "tags in a page"),
         (" " * (limits.PAGE_BYTES + 1), "bytes in a page"),
     ],
-    ids=range(4),
+    ids=range(9),
 )
-def test_a_page_past_a_limit_is_refused(html, message):
+def test_a_page_with_no_task_or_past_a_limit_is_refused(html, message):
     with pytest.raises(InputError, match=message):
         imported(html)
 

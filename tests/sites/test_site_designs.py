@@ -1,4 +1,5 @@
 import json
+import pickle
 import random
 
 import jsonschema
@@ -66,7 +67,7 @@ def test_the_expert_has_the_last_word():
         ({"content": [GO], "version": 2}, "format version 2"),
         ({"action": [1], "action_page": [0]}, "is a design for Forms-v0"),
         ({"content": [part("link", "x")] * 1025}, "elements on a page: 1,025 is past the limit of 1,024"),
-        ({"content": [part("details", "x", content=[GO])] * 40}, "distinct conditions"),
+        ({"content": [part("details", "x", content=[GO])] * 256}, "distinct conditions"),
     ],
 )
 def test_bad_designs_name_the_file_the_place_and_the_cause(tmp_path, design, message):
@@ -137,3 +138,18 @@ def test_a_picture_follows_the_state():
 def test_keys_and_types_may_have_any_case_and_null_is_absent():
     typed = {"Content": [{" Type": "BUTTON ", "Label": "Go", "Does": "Submit", "id": None}]}
     assert gwob_jax.Site(**typed) == gwob_jax.Site(content=[part("button", "Go", does="submit")])
+
+
+def test_a_folder_loses_no_file_without_a_word_and_keys_may_have_capitals(tmp_path, monkeypatch):
+    (tmp_path / "a.html").write_text("<title>page</title><input autocomplete=email><button>Go</button>")
+    (tmp_path / "b.yaml").write_text("NAME: design\nContent:\n- {Type: Button, Label: Go}")
+    (tmp_path / "c.docx").write_text("x")
+    monkeypatch.setenv("HOME", str(tmp_path.parent))
+    with pytest.warns(gwob_jax.GwobWarning, match=r"not read, .*: c\.docx$"):
+        sites = load_sites(f"level1:1,~/{tmp_path.name}")
+    assert [sites.design(i).name for i in range(1, len(sites))] == ["page", "design"]
+
+
+def test_an_env_of_generated_sites_can_be_sent_to_another_process():
+    env, _ = gwob_jax.make("Sites-v0", designs="level2:2")
+    assert gwob_jax.record_episode(pickle.loads(pickle.dumps(env))).success

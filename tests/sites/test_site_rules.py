@@ -182,3 +182,23 @@ def test_the_expert_recovers_from_mistakes():
         return jax.lax.scan(step, (observation, state), jax.numpy.arange(80))[0][1].outcome
 
     assert (jax.jit(jax.vmap(play))(jax.random.split(jax.random.key(0), 400)) == gwob_jax.Outcome.SUCCESS).all()
+
+
+def test_a_refusal_that_shows_nothing_new_and_an_invalid_reply_cost_as_doing_nothing():
+    content = [part("text", "Town", answer="town", required=True), part("button", "Help", does="nothing"), SUBMIT]
+    env = text_env({"content": content, "profile": {"town": "Leeds"}})
+    first, again, idle, invalid = (env.step(reply)[1] for reply in ("click[Go]", "click[Go]", "click[Help]", "blah"))
+    assert first > again
+    assert again == pytest.approx(idle) == invalid
+
+
+def test_a_long_list_and_a_condition_beside_a_long_profile_are_played():
+    items = [part("button", f"Item {i}", does="nothing", sets={"item": i + 1}) for i in range(200)]
+    town = part("text", "Town", id="town", answer="town")
+    street = part("text", "Street", answer="street", show={"town": ["Leeds", "York"]})
+    profile = {f"spare {i}": f"value {i}" for i in range(60)} | {"town": "York", "street": "Ash Lane"}
+    content = [town, street, part("list", page_size=2, content=items), SUBMIT]
+    site = {"content": content, "profile": profile, "expect": {"item": 141}}
+    episode = gwob_jax.record_episode(*gwob_jax.make("Sites-v0", designs=site, step_limit=100))
+    assert episode.success
+    assert len(episode.actions) == 2 + 70 + 2

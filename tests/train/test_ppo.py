@@ -20,7 +20,7 @@ from gwob_jax.train.networks.transformer import TransformerNetwork
 from gwob_jax.train.parts import Parts
 from gwob_jax.train.ppo import PPO
 from gwob_jax.train.results import Evaluation
-from gwob_jax.train.settings import make_settings
+from gwob_jax.train.settings import make_settings, new_settings
 
 KEY = jax.random.key(0)
 
@@ -204,3 +204,9 @@ def test_several_seeds_learn_from_replayed_levels(tmp_path):
     env, params = made("Forms-v0", designs="code")
     assert all(evaluate(policy, env, params, 200).success_rate > 0.5 for policy in run.policies)
     assert len({line["policy_loss"] for line in run.metrics[-2:]}) == 2
+
+
+@pytest.mark.parametrize(("env", "steps"), [("Forms-v0", 3_000_000), ("Checkout-v0", 8_000_000)])
+def test_hard_designs_keep_each_envs_own_length(env, steps):
+    settings = new_settings({"env": env, "designs": "hard"})
+    assert (settings.network, settings.steps) == ("matching", steps)

@@ -131,7 +131,5 @@ def test_a_policy_that_dwells_on_a_control_still_reaches_the_others():
             return gwob_jax.Pointer(first, lambda _: jnp.eye(observation["row_key"].shape[1])[1:2]), jnp.zeros(1)
 
     policy = dataclasses.replace(gwob_jax.load_policy("forms"), weights={}, own_network=Stubborn())
-    assert gwob_jax.fill_form("<input readonly><input><input><button>Go</button>", {"a": "x"}, policy) == {
-        1: "a",
-        2: "a",
-    }
+    html = "<input title=Town readonly><input title=Town><input title=Town><button>Go</button>"
+    assert gwob_jax.fill_form(html, {"town": "x"}, policy) == {1: "town", 2: "town"}

@@ -13,7 +13,7 @@ from gwob_jax.compat.webshop.pages import RENDERERS, join_lines
 from gwob_jax.compat.webshop.protocol import ENDED, out_of_steps_reward
 from gwob_jax.core.state import Outcome, State
 from gwob_jax.errors import InputError, brief, unknown
-from gwob_jax.ids import FORMS, SITE_IDS
+from gwob_jax.ids import FORMS, PAGE_IDS, READING_IDS
 from gwob_jax.registry import make_env
 
 
@@ -26,7 +26,7 @@ class FormSnapshot(NamedTuple):
 
 
 class FormTextEnv:
-    """Forms-v0, or with `env_id` an env of sites, in WebShop's protocol. `options` are those of `make`.
+    """Forms-v0, or with `env_id` one with the pages of Sites-v0, in WebShop's protocol. `options` are those of `make`.
 
     `observation_mode` is the format of its pages, and `seed` fixes which sites are drawn.
 
@@ -37,8 +37,8 @@ class FormTextEnv:
     def __init__(
         self, observation_mode: str = "text_rich", seed: int | None = None, env_id: str = FORMS, **options: Any
     ) -> None:
-        if env_id not in (FORMS, *SITE_IDS):
-            raise unknown("env of forms or sites", env_id, (FORMS, *SITE_IDS))
+        if env_id not in (FORMS, *PAGE_IDS):
+            raise unknown("env of forms or sites", env_id, (FORMS, *PAGE_IDS))
         if observation_mode not in RENDERERS:
             raise unknown("observation mode", observation_mode, RENDERERS)
         if options.get("elements", "actionable") != "actionable":
@@ -53,9 +53,10 @@ class FormTextEnv:
 
     @on_the_cpu()
     def reset(self, session: int | None = None) -> tuple[str, None]:
-        """`session` picks a site by its index."""
+        """`session` picks a site, or in a shop a goal, by its index."""
         self._replies = 0
-        _, self.state = self.env.reset_to(key_from(self._random), self._params, site=session)
+        chosen = {"goal" if self.env.name in READING_IDS else "site": session}
+        _, self.state = self.env.reset_to(key_from(self._random), self._params, **chosen)
         self._page, self._done = self._page_of(self.state), False
         return self.observation, None
 
@@ -90,7 +91,9 @@ class FormTextEnv:
 
     @on_the_cpu()
     def step(self, action: str) -> tuple[str, float, bool, dict[str, Any]]:
-        error, reward = None, 0.0
+        # A reply that is no action costs what an idle action does, or a group of failures would favour it.
+        params = self.env.host_params
+        error, reward = None, 0.0 if self._done else -params.timestep_penalty - params.cyclic_action_penalty
         try:
             if self._done:
                 raise InputError(ENDED)

@@ -14,7 +14,7 @@ from gwob_jax.dom.tables import Role
 from gwob_jax.errors import InputError, brief, unknown
 from gwob_jax.forms.text import form_lines, named_controls, profile_rows
 from gwob_jax.sites.seen import BOX_ROLES
-from gwob_jax.sites.world import SiteWorld
+from gwob_jax.sites.world import SeenWorld
 
 _UNNAMED_ROLES = (Role.GROUP, Role.DIALOG, Role.HEADING, Role.ALERT)
 
@@ -87,7 +87,7 @@ class FormPage:
 class SitePage:
     """An element is named by its caption, with a number from the second on where captions repeat."""
 
-    def __init__(self, world: SiteWorld, state: State) -> None:
+    def __init__(self, world: SeenWorld, state: State) -> None:
         (self._seen, self.verdicts), self._copies = world.see(state), world.family.config.copying
         self._slots: dict[str, int] = {}
         taken: Counter[str] = Counter()
@@ -131,7 +131,7 @@ class SitePage:
         if command.verb == "click":
             return _named("element", command.argument, self._slots)
         if command.verb != "type":
-            raise InputError(f"a site has no use for {command.verb}[...]")
+            raise InputError(f"this page has no use for {command.verb}[...]; click an element, or type a row into it")
         name, field = _typed(command, self._slots)
         slot = _named("element", name, self._slots)
         if (element := self._seen.element(slot)) and element.look.role not in BOX_ROLES:

@@ -88,6 +88,9 @@ def _test_site(name: str) -> Design | None:
 
 def _read_path(path: Path, encoding: str | None) -> list[Design]:
     if os.path.isdir(path):
+        read = [difficulty_file(level, path).name for level in DIFFICULTIES]
+        with located(str(path)):
+            warn_of_unread((name for name in os.listdir(path) if not name.startswith(".")), read)
         return [design for level in DIFFICULTIES for design in _read_path(difficulty_file(level, path), encoding)]
     if not os.path.exists(path) and not path.suffix and len(path.parts) <= 1:
         raise unknown("file or bundled set", str(path), [*BUNDLED, *(site.name for site in _bundled("code"))])

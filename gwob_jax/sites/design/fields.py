@@ -4,9 +4,11 @@ from collections.abc import Mapping
 
 from gwob_jax.dom.tables import Role
 from gwob_jax.errors import InputError, brief, unknown
+from gwob_jax.files.values import as_name
 from gwob_jax.sites.blueprint import Look, Node, Operation, Wanted
-from gwob_jax.sites.controls import Control, compiled_pattern
+from gwob_jax.sites.controls import Control
 from gwob_jax.sites.design.parts import Part
+from gwob_jax.sites.patterns import compiled_pattern
 from gwob_jax.sites.tables import TICKED, Does, Shows
 
 YES, NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0", "")
@@ -43,12 +45,13 @@ def held_by(part: Part, control: Control, value: str) -> str:
 
 
 def wanted_of(part: Part, control: Control, profile: Mapping[str, str]) -> Wanted:
-    if part.answer not in profile:
+    key = part.answer if part.answer in profile else {as_name(key): key for key in profile}.get(as_name(part.answer))
+    if key is None:
         raise unknown("key of the profile", part.answer, profile)
-    value = profile[part.answer]
+    value = profile[key]
     if part.enforced and part.type != "checkbox" and (objection := control.objection(value)):
-        raise InputError(f"cannot be won: the answer {brief(value)} {objection}")
-    return Wanted(held_by(part, control, value), part.answer)
+        raise InputError(f"cannot be won: the value of {brief(key)} {objection}")
+    return Wanted(held_by(part, control, value), key)
 
 
 def sample_of(options: list[str]) -> str:

@@ -39,7 +39,9 @@ _ALLOWED = {
 
 
 def _spelt(value: Any) -> Any:
-    """JSON's true and false, and dates, as the text that YAML would give."""
+    """JSON's true and false, and dates, as the text that YAML would give. Null is no text."""
+    if value is None:
+        return ""
     if isinstance(value, bool):
         return str(value).lower()
     return value.isoformat() if hasattr(value, "isoformat") else value

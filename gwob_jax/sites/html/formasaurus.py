@@ -12,8 +12,8 @@ from pathlib import Path
 
 from gwob_jax.errors import InputError, needs_extra
 from gwob_jax.sites.design.parts import Site
-from gwob_jax.sites.html.document import parse
 from gwob_jax.sites.html.page import Page, read_page
+from gwob_jax.sites.html.parsing import parse
 from gwob_jax.sites.html.task import ANY, Labels, site_with_task
 
 _KEYS = {

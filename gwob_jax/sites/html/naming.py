@@ -1,27 +1,56 @@
 """What a control is called: its name as a screen reader gives it, and the text beside it."""
 
+import itertools
+import re
 from collections.abc import Iterator
+from typing import Any
 
-from gwob_jax.sites.html.document import Document, Run, Tag, shortened
+from gwob_jax.sites.html.document import MOST_CHARACTERS, UNREAD_TAGS, Document, Run, Tag, shortened
+from gwob_jax.sites.html.parsing import walk
 
-_NEAR_WORDS, _NEAR_RUNS = 12, 8
+_NEAR_WORDS, _NEAR_RUNS, _MOST_NODES, _MOST_SOURCES = 12, 8, 300, 5
+
+
+def text_of(document: Document, root: Any) -> str:
+    """As a screen reader speaks it. What the controls within it hold is left out, since that may be a secret."""
+    is_all_hidden = root.mem_id in document.unspoken  # then its hidden parts count too
+
+    def stand_in(node: Any) -> str | None:
+        """What is said in place of an element's content."""
+        attributes = node.attributes
+        if node is not root and (attributes.get("aria-hidden") or "").lower() == "true":
+            return ""
+        if node.tag in UNREAD_TAGS or node.tag == "input":
+            return ""
+        return attributes.get("aria-label") or (attributes.get("alt") or "" if node.tag == "img" else None)
+
+    pieces, block_depths = [], [-1]
+    for node, depth in itertools.islice(walk(root, lambda node: stand_in(node) is None), _MOST_NODES):
+        while depth <= block_depths[-1]:
+            block_depths.pop()
+            pieces.append(" ")
+        if node.mem_id in document.blocks or (is_all_hidden and node.is_element_node):
+            block_depths.append(depth)
+            pieces.append(" ")
+        if is_all_hidden or node.mem_id not in document.unspoken:
+            if node.is_text_node:
+                pieces.append(re.sub(r"\s+", " ", node.text_content[: 4 * MOST_CHARACTERS]))
+            elif node.is_element_node and (said := stand_in(node)):
+                pieces.append(f" {said} ")
+    return shortened("".join(pieces))
 
 
 def _referred(document: Document, tag: Tag, attribute: str) -> str:
-    nodes = (document.by_id.get(id) for id in tag.attributes.get(attribute, "").split()[:5])
-    return shortened(" ".join(node.text(separator=" ") for node in nodes if node))
-
-
-def _labels(document: Document, tag: Tag) -> list[Tag]:
-    around = tag.within if tag.within and tag.within.name == "label" else None
-    is_mine = around and around.attributes.get("for", "") not in document.by_id.keys() - {tag.attributes.get("id")}
-    stated = document.labels.get(tag.attributes.get("id") or "\0", [])
-    return stated or ([around] if around and is_mine else [])
+    nodes = (document.by_id.get(id) for id in tag.attributes.get(attribute, "").split()[:_MOST_SOURCES])
+    return shortened(" ".join(text_of(document, node) for node in nodes if node))
 
 
 def accessible_name(document: Document, tag: Tag) -> str:
-    own = tag.text if tag.index < 0 else shortened(" ".join(label.text for label in _labels(document, tag)))
-    return _referred(document, tag, "aria-labelledby") or tag.get("aria-label") or own or tag.get("title")
+    if stated := _referred(document, tag, "aria-labelledby") or tag.get("aria-label"):
+        return stated
+    labelled = shortened(" ".join(text_of(document, label.node) for label in tag.labels[:_MOST_SOURCES]))
+    has_own_text = tag.name in ("a", "button") or tag.get("role") == "button"
+    return labelled or (text_of(document, tag.node) if has_own_text else "") or tag.get("title")
 
 
 def _beside(document: Document, tag: Tag, direction: int) -> Iterator[tuple[Run, int]]:
@@ -38,7 +67,7 @@ def _beside(document: Document, tag: Tag, direction: int) -> Iterator[tuple[Run,
 
 def _nearest(document: Document, tag: Tag, direction: int) -> tuple[int, str]:
     """The text on one side within the smallest element that has any, and that element's depth."""
-    own, texts, closest = _labels(document, tag), [], -1
+    own, texts, closest = tag.labels, [], -1
     for run, depth in _beside(document, tag, direction):
         if depth < closest:
             break

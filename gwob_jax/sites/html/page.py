@@ -1,6 +1,7 @@
 """A page's forms as the parts of a design, still without a task."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from gwob_jax import limits
@@ -11,10 +12,10 @@ from gwob_jax.sites.html.controls import (
     add_radio,
     control_record,
     identity,
-    type_of,
 )
-from gwob_jax.sites.html.document import HEADING_TAGS, Document, Tag, parse, read_document
-from gwob_jax.sites.html.naming import accessible_name, text_beside
+from gwob_jax.sites.html.document import HEADING_TAGS, Document, Tag, read_document
+from gwob_jax.sites.html.naming import accessible_name, text_beside, text_of
+from gwob_jax.sites.html.parsing import page_text
 
 _MOST_LINKS = 10  # of a form; some pages wrap all of themselves in one
 
@@ -39,27 +40,25 @@ class _Builder:
         self.document = document
         every = [tag for tag in document.tags if tag.index >= 0]
         self.page = Page(document.title, [], [], [], every, document.left_out)
-        self.forms = {tag.get("id"): tag for tag in document.tags if tag.name == "form"}
-        self.titles = {tag.frames[-1]: tag.text for tag in reversed(document.tags) if tag.frames and _is_title(tag)}
+        self.titles = {tag.frames[-1]: tag for tag in reversed(document.tags) if tag.frames and _is_title(tag)}
         self.frames: dict[Tag, Record] = {}
         self.radios: dict[tuple[Any, str], Record] = {}
         self.links: Counter[Any] = Counter()
-        self.heading: Tag | None = None
+        self.heading: tuple[Tag, str] | None = None
         self.caption = ""
-        shown = [tag for tag in every if not tag.is_hidden and type_of(tag) not in BUTTON_TYPES]
-        self.forms_in_use = {self.form_of(tag) for tag in shown}
-
-    def form_of(self, tag: Tag) -> Tag | None:
-        return self.forms.get(tag.get("form")) if tag.get("form") else tag.form
+        shown = [tag for tag in every if not tag.is_hidden and tag.type not in BUTTON_TYPES]
+        limits.check("boxes and radio buttons on a page", len(shown), limits.SITE_ELEMENTS)
+        self.forms_in_use = {tag.form for tag in shown}
+        self.usable_groups = {(tag.form, tag.get("name")) for tag in shown if not tag.is_disabled}
 
     def content_of(self, frames: tuple[Tag, ...]) -> list[Record]:
         """A frame is made when its first part is, so one that holds nothing is left out."""
         if not frames:
             return self.page.content
         if (frame := frames[-1]) not in self.frames:
-            label = self.titles.get(frame) or accessible_name(self.document, frame)
+            title = self.titles.get(frame)
+            label = (title and text_of(self.document, title.node)) or accessible_name(self.document, frame)
             record: Record = {"type": "group", "label": label, "content": [], **identity(frame)}
-            record["disabled"] &= frame.name == "fieldset"
             if frame.name == "details":
                 record |= {"type": "details", "label": label or "Details", "open": "open" in frame.attributes}
             self.frames[frame] = record
@@ -67,7 +66,7 @@ class _Builder:
         return self.frames[frame]["content"]
 
     def add_control(self, tag: Tag) -> None:
-        record, form = control_record(self.document, tag, self.caption), self.form_of(tag)
+        record, form = control_record(self.document, tag, self.caption), tag.form
         self.caption = record["label"] or record["near"]
         if record["type"] == "radio":
             key = form, tag.get("name") or f"#{tag.index}"
@@ -78,15 +77,15 @@ class _Builder:
             if not is_first:
                 return
         if self.heading:  # only one that a control follows is kept
-            frames = min(self.heading.frames, tag.frames, key=len)
-            self.content_of(frames).append({"type": "heading", "label": self.heading.text})
+            heading, text = self.heading
+            self.content_of(min(heading.frames, tag.frames, key=len)).append({"type": "heading", "label": text})
             self.heading = None
         self.content_of(tag.frames).append(record)
         self.page.controls.append(Entry(record, tag, form))
         limits.check("controls on a page", len(self.page.controls), limits.SITE_CELLS - 1)
 
     def add_button(self, tag: Tag) -> None:
-        kind, form = type_of(tag), self.form_of(tag)
+        kind, form = tag.type, tag.form
         is_link = tag.name == "a" and tag.get("role") != "button"
         submits = kind in ("submit", "image") or (tag.name == "button" and kind not in BUTTON_TYPES)
         is_minor = not submits or form is None
@@ -105,12 +104,15 @@ class _Builder:
     def add(self, tag: Tag) -> None:
         if tag.is_hidden:
             self.page.left_out["hidden controls"] += tag.index >= 0
-        elif type_of(tag) in UNSUPPORTED_TYPES:
-            self.page.left_out[f"inputs of the type {type_of(tag)}"] += 1
-        elif tag.index >= 0 and (tag.name != "input" or type_of(tag) not in BUTTON_TYPES):
+        elif tag.type in UNSUPPORTED_TYPES:
+            self.page.left_out[f"inputs of the type {tag.type}"] += 1
+        elif tag.type == "radio" and tag.is_disabled and (tag.form, tag.get("name")) in self.usable_groups:
+            self.page.left_out["disabled radio buttons"] += 1
+        elif tag.index >= 0 and tag.type not in BUTTON_TYPES:
             self.add_control(tag)
         elif tag.name in HEADING_TAGS:
-            self.heading = tag if tag.text else self.heading
+            text = text_of(self.document, tag.node)
+            self.heading = (tag, text) if text else self.heading
         elif tag.name in ("input", "button", "a") or tag.get("role") == "button":
             self.add_button(tag)
 
@@ -119,8 +121,9 @@ def _is_title(tag: Tag) -> bool:
     return (tag.frames[-1].name, tag.name) in (("fieldset", "legend"), ("details", "summary"))
 
 
-def read_page(html: str | bytes) -> Page:
-    builder = _Builder(read_document(parse(html)))
+def read_page(html: str | bytes, linked: Mapping[str, str] | None = None) -> Page:
+    """`linked` has the text of style sheets, by their address."""
+    builder = _Builder(read_document(page_text(html), linked or {}))
     for tag in builder.document.tags:
         builder.add(tag)
     return builder.page

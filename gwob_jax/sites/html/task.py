@@ -1,6 +1,7 @@
 """A page with its task: which key each control takes, a profile that fits, and the button that ends it."""
 
 import functools
+import itertools
 import random
 import zlib
 from collections import Counter, defaultdict
@@ -8,12 +9,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from gwob_jax.errors import InputError, brief, unknown
+from gwob_jax.files.values import as_name
 from gwob_jax.sites.design.fields import control_of
 from gwob_jax.sites.design.parts import Part, Site
-from gwob_jax.sites.design.wordings import alternatives, invented, spare_concepts, wordings
-from gwob_jax.sites.html.controls import Record
+from gwob_jax.sites.design.wordings import alternatives, concept, invented, spare_concepts, wordings
+from gwob_jax.sites.html.controls import TIME_FORMATS, Record
 from gwob_jax.sites.html.document import Tag
 from gwob_jax.sites.html.page import Entry, Page
+from gwob_jax.sites.patterns import values_that_fit
 
 ANY = "*"  # in place of a key: whatever the control holds is right
 
@@ -22,6 +25,7 @@ _OTHER_TOKENS = """
     cc-additional-name cc-family-name transaction-currency transaction-amount tel-country-code tel-area-code
     tel-local-prefix tel-local-suffix tel-extension impp photo
 """.split()
+_QUALIFIERS = ("shipping", "billing", "home", "work", "mobile", "fax", "pager")
 _FALLBACKS = ("Abcdef12!x", "Sample", "sample", "SAMPLE", "ab", "a@example.com", "https://example.org", "1990-05-17")
 
 
@@ -45,58 +49,83 @@ def _keys_by_token() -> dict[str, str]:
     return known | others | {"new-password": "new password", "off": ""}
 
 
+def stated_key(tag: Tag) -> str:
+    """What its `autocomplete` attribute says that it is for, less the words that say whose."""
+    tokens = tag.get("autocomplete").lower().split()
+    return next(filter(None, map(_keys_by_token().get, reversed(tokens))), "")
+
+
 def _stated_answers(tags: Sequence[Tag]) -> dict[int, str]:
     """A sign-up's new password is just the password. It is "new" only beside the current one."""
+    tokens = {tag: tag.get("autocomplete").lower().split() for tag in tags if stated_key(tag)}
+    changing = {tag.form for tag in tokens if "current-password" in tokens[tag]}
+    sections = {tag: tokens[tag][0][8:] if tokens[tag][0].startswith("section-") else "" for tag in tokens}
+    has_sections = len(set(sections.values())) > 1
     answers: dict[int, str] = {}
-    changing = {tag.form for tag in tags if "current-password" in tag.get("autocomplete").lower()}
-    for tag in tags:
-        tokens = tag.get("autocomplete").lower().split()
-        if key := next(filter(None, map(_keys_by_token().get, reversed(tokens))), None):
-            key = "password" if key == "new password" and tag.form not in changing else key
-            answers[tag.index] = " ".join([*(word for word in tokens if word in ("shipping", "billing")), key])
+    for tag in tokens:
+        key = "password" if stated_key(tag) == "new password" and tag.form not in changing else stated_key(tag)
+        words = [sections[tag] * has_sections, *(word for word in tokens[tag] if word in _QUALIFIERS), key]
+        answers[tag.index] = " ".join(filter(None, words))
     return answers
 
 
 def _labelled_answers(tags: Sequence[Tag], labels: Mapping[str, str]) -> dict[int, str]:
+    """An index comes first, then a name or an id as it is spelt, and then one in another letter case."""
+    named: dict[str, list[Tag]] = defaultdict(list)
+    loosely: dict[str, list[Tag]] = defaultdict(list)
+    for tag in tags:
+        for name in {tag.get("name"), tag.get("id"), f"#{tag.get('id')}"} - {"", "#"}:
+            named[name].append(tag)
+            loosely[name.casefold()].append(tag)
+    by_index = {str(tag.index): [tag] for tag in tags}
     answers: dict[int, str] = {}
     for reference, key in labels.items():
-        named = [tag for tag in tags if reference.removeprefix("#") == tag.get("id") or reference == tag.get("name")]
-        if not (found := [tag for tag in tags if str(tag.index) == reference] or named):
-            raise unknown(
-                "control", reference, [name for tag in tags for name in (tag.get("name"), tag.get("id")) if name]
-            )
-        answers |= {tag.index: key for tag in found}
+        if not (found := by_index.get(reference) or named.get(reference) or loosely.get(reference.casefold())):
+            raise unknown("control", reference, named)
+        answers |= {tag.index: key.strip() for tag in found}
     return answers
 
 
-def _title(record: Record) -> str:
+def title_of(record: Record) -> str:
     names = (record.get(name) for name in ("label", "placeholder", "near", "name", "id"))
     return next(filter(None, names), f"control {record['source'][0]}")
 
 
-def _is_usable(entry: Entry) -> bool:
-    is_fenced = any(frame.name == "fieldset" and "disabled" in frame.attributes for frame in entry.tag.frames)
-    return not (entry.record["disabled"] or entry.record.get("read_only") or is_fenced)
+def is_usable(entry: Entry) -> bool:
+    return not (entry.record["disabled"] or entry.record.get("read_only"))
 
 
 def _objection(record: Record, value: str) -> str | None:
     return None if record["type"] == "checkbox" else control_of(Part(**record)).objection(value)
 
 
-def _value_for(key: str, records: Sequence[Record], rng: random.Random) -> str:
+def _value_for(key: str, entries: Sequence[Entry], rng: random.Random) -> str:
     """One that as many of these controls as possible accept."""
+    records = [entry.record for entry in entries]
     if records[0]["type"] == "checkbox":
         return "yes"
-    meaning = key.removeprefix("shipping ").removeprefix("billing ")
+    words = key.split()
+    meaning = next(filter(concept, (" ".join(words[i:]) for i in range(len(words)))), key)
     tries = [invented(meaning, rng) for _ in range(2)]
-    for record in records:
+    for record, tag, _ in entries:
         options = record.get("options", [])
         tries += [*rng.sample(options[1:] or options, min(len(options[1:] or options), 3))]
         tries += filter(None, (record.get("min"), record.get("max")))
+        if tag.type in TIME_FORMATS:
+            tries = [tag.get("min") or tag.get("max") or TIME_FORMATS[tag.type][1], *tries]
     tries += [*_FALLBACKS, *("1234567890123456789012"[:length] for length in range(1, 21))]
+    grown = (value for record in records if record.get("pattern") for value in values_that_fit(record["pattern"], rng))
     controls = [control_of(Part(**record)) for record in records if record["type"] != "checkbox"]
-    fitting = (value for value in tries if not any(control.objection(value) for control in controls))
+    fitting = (value for value in itertools.chain(tries, grown) if not any(c.objection(value) for c in controls))
     return next(fitting, None) or min(tries, key=lambda value: sum(c.entered(value) is None for c in controls))
+
+
+def is_search_box(tag: Tag) -> bool:
+    return tag.type == "search" or tag.get("name") == "q" or bool(tag.form and tag.form.get("role") == "search")
+
+
+def _picks_a_row(entry: Entry) -> bool:
+    return entry.record["type"] == "checkbox" and not entry.record["required"] and not entry.tag.labels
 
 
 class _Task:
@@ -112,22 +141,22 @@ class _Task:
         return next((self.answers[i] for i in entry.record["source"] if i in self.answers), None)
 
     def note(self, record: Record, text: str) -> None:
-        self.notes.append(f"{brief(_title(record))} {text}")
+        self.notes.append(f"{brief(title_of(record))} {text}")
 
-    def assign(self) -> dict[str, list[Record]]:
+    def assign(self) -> dict[str, list[Entry]]:
         """The controls that take each key. The others must be left alone."""
-        takers: dict[str, list[Record]] = defaultdict(list)
+        takers: dict[str, list[Entry]] = defaultdict(list)
         for entry in self.page.controls:
             record, key = entry.record, self.key_of(entry)
-            can_fill = _is_usable(entry) and record.get("options", True)
+            can_fill = is_usable(entry) and record.get("options", True)
             if entry.form is not self.form or not can_fill or key == ANY:
                 record |= {"enforced": False, "free": bool(key)}
                 if key and key != ANY:
                     self.note(record, "is in another form, so it is not judged" if can_fill else "cannot be filled in")
             elif key:
-                takers[key].append(record)
+                takers[key].append(entry)
             elif record["required"] and not record.get("value") and key is None and record["type"] != "checkbox":
-                takers[_title(record).lower().strip(" *:") or "required"].append(record)
+                takers[title_of(record).lower().strip(" *:") or "required"].append(entry)
                 self.note(record, "is required but has no answer, so the profile got a key for it")
             elif key == "" and record["type"] != "checkbox":
                 record["enforced"] = False
@@ -136,13 +165,31 @@ class _Task:
                 self.note(record, "starts with a value that breaks its rules, so they are not enforced")
         return takers
 
-    def profile(self, takers: Mapping[str, list[Record]], close: bool) -> dict[str, str]:
+    def refuse_if_there_is_none(self, takers: Mapping[str, list[Entry]]) -> None:
+        """Without answers, what is required makes the task, unless that is only a search or an action on a list."""
+        own = [entry for entry in self.page.controls if entry.form is self.form and is_usable(entry)]
+        asked = [entry for entries in takers.values() for entry in entries]
+        if any(map(self.key_of, own)) or any(e.record["type"] == "checkbox" and e.record["required"] for e in own):
+            return
+        if not asked:
+            reason = "no control that shows has an answer, or is required and empty"
+        elif all(is_search_box(entry.tag) for entry in asked):
+            reason = "all that it asks for is a search"
+        elif all(entry.record["type"] == "select" for entry in asked) and any(map(_picks_a_row, own)):
+            reason = "it is a list, with an action for the rows that are ticked"
+        else:
+            return
+        raise InputError(f"has no task: {reason}. A labels file can say which key each control takes")
+
+    def profile(self, takers: Mapping[str, list[Entry]], close: bool) -> dict[str, str]:
         profile = (
             {} if self.labels.profile else {k: invented(k, self.rng) for k in spare_concepts(takers, self.rng, close)}
         )
-        for key, records in takers.items():
-            profile[key] = value = self.labels.profile.get(key) or _value_for(key, records, self.rng)
-            for record in records:
+        spellings = {as_name(key): key for key in self.labels.profile}
+        for key, entries in takers.items():
+            key = key if key in self.labels.profile else spellings.get(as_name(key), key)
+            profile[key] = value = self.labels.profile.get(key) or _value_for(key, entries, self.rng)
+            for record, _, _ in entries:
                 if key not in self.labels.profile and _objection(record, value):
                     record["enforced"] = False
                     self.note(record, "has rules that no invented value meets, so they are not enforced")
@@ -157,7 +204,6 @@ class _Task:
             if entry.form is not self.form and entry.record["does"] == "submit":
                 entry.record["does"] = "leave"
         own = [entry for entry in self.page.buttons if entry.form is self.form and entry.record["does"] != "leave"]
-        own = [entry for entry in own if _is_usable(entry._replace(record={"disabled": False}))]
         submits = [entry.record for entry in own if entry.record["does"] == "submit"]
         if not own:
             self.page.content.append({"type": "button", "label": "Submit"})
@@ -181,10 +227,14 @@ def _site(page: Page, profile: Mapping[str, str]) -> Site:
 
 
 def site_without_task(page: Page, profile: Mapping[str, str]) -> Site:
-    """For a policy to fill in as it sees fit."""
+    """For a policy to fill in as it sees fit, with every `details` open."""
+    groups = list(page.content)
+    for record in groups:
+        groups += record.get("content", [])
+        record |= {"open": True} if record["type"] == "details" else {}
     for entry in page.controls:
         entry.record.update(enforced=False, free=True)
-    has_end = any(entry.record["does"] == "submit" and _is_usable(entry) for entry in page.buttons)
+    has_end = any(entry.record["does"] == "submit" and is_usable(entry) for entry in page.buttons)
     if not has_end:
         _Task(page, Labels({}), random.Random(0)).finish()
     return _site(page, profile)
@@ -196,6 +246,8 @@ def site_with_task(page: Page, labels: Labels, rng: random.Random | None = None,
         raise InputError("has no input, select or textarea. If a script makes them, save the page once it shows them")
     task = _Task(page, labels, rng or random.Random(zlib.crc32(page.title.encode())))
     takers = task.assign()
+    if labels.answers is None:
+        task.refuse_if_there_is_none(takers)
     profile = task.profile(takers, close)
     task.finish()
     if not any(task.answers.values()):

@@ -1,0 +1,155 @@
+"""What is entered into a page. A policy only proposes, and these rules hold whichever policy it is."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from gwob_jax.sites import secrets
+from gwob_jax.sites.controls import Control
+from gwob_jax.sites.design.fields import NO, YES
+from gwob_jax.sites.html.asking import (
+    Asks,
+    asks_for,
+    is_captioned,
+    is_mentioned,
+    names_an_account,
+    repeats_the_box_before,
+    secret_asked_for,
+)
+from gwob_jax.sites.html.controls import objection, options_of
+from gwob_jax.sites.html.page import Entry, Page
+from gwob_jax.sites.html.task import is_usable, title_of
+from gwob_jax.sites.words import MONTHS
+
+_WIDE_KINDS = (secrets.TOKEN, secrets.IDENTITY)  # one token is not another, so the control must name the key too
+
+
+class Filled(NamedTuple):
+    control: int  # its index among the page's inputs, selects and textareas
+    caption: str
+    key: str
+    value: str  # as it is entered: a list's is the option's text, and a checkbox's is "yes" or "no"
+
+
+class Filling(NamedTuple):
+    filled: list[Filled]
+    notes: list[str]  # why a key went nowhere, or a control was left alone; they quote no value
+
+
+def _option_for(page: Page, entry: Entry, value: str) -> str | None:
+    """The one with that text, or else with that `value` attribute, or a month's name for its number."""
+    texts = entry.record["options"]
+    if entry.record["type"] == "radio":
+        values = [page.every_control[index].get("value") for index in entry.record["source"]]
+    else:
+        values = [option.value for option in options_of(entry.tag) if option.can_be_chosen]
+    spellings = [value.strip()]
+    if value.isdecimal() and len(value) <= 2 and 1 <= int(value) <= len(MONTHS):
+        spellings += [MONTHS[int(value) - 1], MONTHS[int(value) - 1][:3]]
+    spellings += [str(MONTHS.index(value.title()) + 1)] if value.title() in MONTHS else []
+    spellings += ["yes" if value.lower() in YES else "no"] * (value.lower() in ("true", "false"))
+    if text := next(filter(None, map(Control("select", tuple(texts)).entered, spellings)), None):
+        return text
+    is_a_quantity = value.isdecimal() and all(text.isdecimal() for text in texts[1:])  # then values are mere ids
+    chosen = None if is_a_quantity else Control("select", tuple(values)).entered(value.strip())
+    return texts[values.index(chosen)] if chosen else None
+
+
+class _Rules:
+    def __init__(self, page: Page, profile: Mapping[str, str]) -> None:
+        self.page, self.profile = page, profile
+        self.entries = [entry for entry in page.controls if is_usable(entry)]
+        self.secrets = {key: secrets.kind_of_secret(key, value) for key, value in profile.items()}
+        self.wanted = [secret_asked_for(entry) for entry in self.entries]
+        self.asks = {key: [self._asks(i, key) for i in range(len(self.entries))] for key in profile}
+
+    def _may_hold(self, i: int, key: str) -> bool:
+        """A secret and a control for one go only with each other."""
+        entry, kind = self.entries[i], self.secrets[key]
+        if is_captioned(entry, key):
+            return True
+        if kind == self.wanted[i] == secrets.CARD_CODE and "security" in secrets.spaced(title_of(entry.record)):
+            return secrets.CARD_NUMBER in self.wanted or "card" in str(entry.record).lower()  # or it is a captcha
+        if kind is None and entry.record["type"] != "password" and is_mentioned(entry, key):
+            return True  # as in "Username or account number"
+        return kind == self.wanted[i]
+
+    def _asks(self, i: int, key: str) -> Asks:
+        entry, value = self.entries[i], self.profile[key]
+        kind, is_yes_or_no = entry.record["type"], value.lower() in YES + NO
+        if not self._may_hold(i, key):
+            return Asks.NOT
+        if kind == "checkbox" and not is_yes_or_no:
+            return Asks.IN_OTHER_WORDS if is_captioned(entry, value) else Asks.NOT
+        if kind not in ("checkbox", "radio", "select") and value.lower() in ("true", "false"):
+            return Asks.BY_NAME if is_captioned(entry, key) else Asks.NOT
+        is_its_kind = self.secrets[key] == self.wanted[i] and self.wanted[i] not in (None, *_WIDE_KINDS)
+        if asks := max(asks_for(entry, key), Asks.IN_OTHER_WORDS if is_its_kind else Asks.NOT):
+            return asks
+        has_the_option = "options" in entry.record and not is_yes_or_no and _option_for(self.page, entry, value)
+        is_a_login = kind == "text" and secrets.PASSWORD in self.wanted[i + 1 : i + 2] and names_an_account(key)
+        return Asks.VAGUELY if has_the_option or is_a_login else Asks.NOT
+
+    def plainest(self, key: str) -> list[int]:
+        """The controls that ask for it most plainly."""
+        most = max(self.asks[key], default=Asks.NOT)
+        return [i for i, asks in enumerate(self.asks[key]) if asks == most > Asks.NOT]
+
+    def allows(self, i: int, key: str) -> bool:
+        """A control that has a value keeps it, unless the key is plainly for it, and for none with another value."""
+        plainest, asks = self.plainest(key), self.asks[key][i]
+        held = {self.entries[j].record.get("value", "") for j in plainest} - {""}
+        if self.entries[i].record.get("value"):
+            is_a_switch = self.entries[i].record["type"] == "checkbox" and plainest == [i]
+            return is_a_switch or (i in plainest and asks >= Asks.IN_OTHER_WORDS and len(held) == 1)
+        is_an_edit = held and max(self.asks[key]) == Asks.BY_NAME and not self.secrets[key]
+        return i in plainest if is_an_edit else asks > Asks.NOT
+
+    def keys_by_control(self, proposed: Mapping[int, str]) -> dict[int, str]:
+        """What the policy proposes and the rules allow, and then each key that is left and has one plain place."""
+        keys = {}
+        for i, entry in enumerate(self.entries):
+            key = next((proposed[index] for index in entry.record["source"] if index in proposed), None)
+            if key is not None and self.allows(i, key):
+                keys[i] = key
+        for key in sorted(self.profile, key=lambda key: -max(self.asks[key], default=0)):
+            plainest = self.plainest(key)
+            if len(plainest) != 1 or not self.allows(i := plainest[0], key):
+                continue
+            asks, rival = self.asks[key][i], self.asks[keys[i]][i] if i in keys else Asks.NOT
+            is_plain = asks >= Asks.IN_OTHER_WORDS or self.entries[i].record["type"] in ("checkbox", "radio")
+            wins = not rival or (asks > rival and is_captioned(self.entries[i], key))
+            if is_plain and wins and (key not in keys.values() or asks == Asks.BY_NAME):
+                keys[i] = key
+        for i, entry in enumerate(self.entries):
+            follows_a_password = i - 1 in keys and self.wanted[i - 1] == self.wanted[i] == secrets.PASSWORD
+            if follows_a_password and repeats_the_box_before(entry):
+                keys[i] = keys[i - 1]
+        return keys
+
+    def entered(self, i: int, key: str) -> Filled | str | None:
+        """Or why the control would not take the value, or None if nothing is to be done."""
+        (record, tag, _), value = self.entries[i], self.profile[key]
+        if record["type"] == "checkbox":
+            is_wanted = value.lower() not in NO
+            is_needed = is_wanted or record["value"]
+            return Filled(tag.index, title_of(record), key, "yes" if is_wanted else "no") if is_needed else None
+        if "options" not in record:
+            return objection(record, tag, value) or Filled(tag.index, title_of(record), key, value)
+        if (option := _option_for(self.page, self.entries[i], value)) is None:
+            return "is not one of its options"
+        index = record["source"][record["options"].index(option)] if record["type"] == "radio" else tag.index
+        return Filled(index, title_of(record), key, option)
+
+
+def enter(page: Page, profile: Mapping[str, str], proposed: Mapping[int, str]) -> Filling:
+    """`proposed` has a key of the profile for some controls, by their index."""
+    rules = _Rules(page, profile)
+    keys, filling = rules.keys_by_control(proposed), Filling([], [])
+    for i, key in sorted(keys.items()):
+        if isinstance(result := rules.entered(i, key), Filled):
+            filling.filled.append(result)
+        elif result:
+            filling.notes.append(f"control {rules.entries[i].tag.index} is left alone: the value of {key!r} {result}")
+    if unplaced := [key for key in profile if key not in keys.values()]:
+        filling.notes.append(f"no control plainly asks for {', '.join(map(repr, unplaced))}")
+    return filling
