@@ -1,4 +1,8 @@
-"""Digests of episodes, by public names only. fixtures/released-episodes.json holds those of commit 88fdb4e."""
+"""Digests of seeded episodes, by public names only. fixtures/released-episodes.json pins them.
+
+Those of the replicas are commit 88fdb4e's. The other envs' ids are not promised, so their digests are of what the ids
+stand for.
+"""
 
 import zlib
 
@@ -20,6 +24,10 @@ CASES = {
     "shop, dense": ("Shop-v0", {"observation": "dense", "elements": "all", "option_weight": 2}),
     "checkout": ("Checkout-v0", {"cyclic_action_penalty": 0.1}),
     "checkout, all elements": ("Checkout-v0", {"elements": "all", "split": "test"}),
+    "sites": ("Sites-v0", {"designs": "level1:8,hardest:8"}),
+    "miniwob": ("MiniWoB-v0", {"instances": 12}),
+    "shop-v1": ("Shop-v1", {"split": "test"}),
+    "checkout-v1": ("Checkout-v1", {"split": "test"}),
 }
 
 
@@ -40,10 +48,20 @@ def digest(env_id, options, on_levels=False):
         return jax.lax.scan(step, start, jax.random.split(key, 80))[1]
 
     played = jax.jit(jax.vmap(run, (0, None)))(jax.random.split(jax.random.key(0), 32), params)
+    if hasattr(params.tables, "strings"):
+        for seen in (played["observation"], played["info"]["final_observation"]):
+            seen |= _meanings(seen, jax.device_get(params.tables))
     return {
         jax.tree_util.keystr(path, simple=True, separator="."): _checksum(np.asarray(part))
         for path, part in jax.tree.leaves_with_path(played)
     }
+
+
+def _meanings(observation, tables):
+    strings = np.array([zlib.crc32(row.tobytes()) for row in np.hstack([tables.strings.words, tables.strings.ends])])
+    looks = np.column_stack([strings[tables.looks.texts], tables.looks.role, tables.looks.depth])
+    meanings = {name: strings[observation[name]] for name in ("content", "row_key", "row_value", "instruction")}
+    return meanings | {"look": np.array([zlib.crc32(row.tobytes()) for row in looks])[observation["look"]]}
 
 
 def _checksum(part):
