@@ -4,6 +4,20 @@ strict: true
 theme: readthedocs
 hooks: [docs/tools/site.py]
 exclude_docs: tools/
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          options:
+            docstring_style: null
+            extensions: [docs/tools/docstrings.py]
+            heading_level: 3
+            members: false
+            merge_init_into_class: true
+            show_root_heading: true
+            show_root_full_path: false
+            show_source: false
 markdown_extensions: [tables, pymdownx.highlight, pymdownx.superfences]
 validation: {omitted_files: warn, unrecognized_links: warn, anchors: warn}
 nav:

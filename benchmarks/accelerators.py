@@ -99,11 +99,11 @@ def lowered_step(env_id: str, envs: int, devices: list[Any]) -> Any:
 def lowered_update(case: str, envs: int, devices: list[Any]) -> Any:
     from gwob_jax.train.devices import ShardedPPO
     from gwob_jax.train.parts import Parts
-    from gwob_jax.train.settings import new_settings
+    from gwob_jax.train.settings import make_settings
 
     env_id, _, network = case.partition(":")
     given = {"env": env_id, "num_envs": envs, "imitation": "none"} | ({"network": network} if network else {})
-    settings = new_settings(given, accelerators=len(devices))
+    settings = make_settings(given, accelerators=len(devices))
     return ShardedPPO(settings, Parts.of(settings), devices).lowered_update()
 
 

@@ -12,9 +12,9 @@ import time
 from collections import Counter
 
 import gwob_jax
+from gwob_jax.agents.fidelity import real_effects, simulated_effects
+from gwob_jax.agents.miniwob import RealEpisode, evaluate_in_miniwob
 from gwob_jax.miniwob.tasks import TIERS, task_names
-from gwob_jax.train.fidelity import real_effects, simulated_effects
-from gwob_jax.train.miniwob import RealEpisode, evaluate_in_miniwob
 
 _INSTANCES = 30
 

@@ -8,9 +8,9 @@ import sys
 from PIL import Image
 
 import gwob_jax
-from gwob_jax.compat.miniwob.real import RealTask
+from gwob_jax.agents.miniwob import play_real
+from gwob_jax.browser.miniwob.real import RealTask
 from gwob_jax.render.canvas import BAD, GOOD, MARK, PAPER, Canvas, side_by_side
-from gwob_jax.train.miniwob import play_real
 
 TASKS, SEED = ("login-user", "click-checkboxes-large", "email-inbox-forward", "book-flight"), 1000
 _TITLE, _FOOT = 22, 22

@@ -18,7 +18,7 @@ import jax
 from gwob_jax.bench.steps import env_workload, ppo_workload
 from gwob_jax.bench.suite import CASES
 from gwob_jax.bench.timing import Workload
-from gwob_jax.train.settings import new_settings
+from gwob_jax.train.settings import make_settings
 
 USUAL = ("Forms-v0", "Shop-v0", "Checkout-v0", "Sites-v0", "MiniWoB-v0", "Shop-v1", "Checkout-v1", "ppo")
 # A fused loop counts as the first of these that it holds.
@@ -28,7 +28,7 @@ _CALLS = 5
 
 def workload(case: str, envs: int) -> Workload:
     if case == "ppo":
-        return ppo_workload(case, new_settings(CASES["Forms-v0"].options))
+        return ppo_workload(case, make_settings(CASES["Forms-v0"].options))
     env_id, _, actions = case.partition(":")
     return env_workload(case, *gymnax.make(env_id, **CASES[env_id].options), envs, actions or "random")
 

@@ -18,8 +18,8 @@ from typing import Any
 import numpy as np
 
 import gwob_jax
+from gwob_jax.page.words import words_of
 from gwob_jax.sites.html.page import read_page
-from gwob_jax.sites.words import words_of
 
 Record = dict[str, Any]
 Filler = Callable[[Record], dict[int, str]]

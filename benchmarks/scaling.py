@@ -8,8 +8,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from gwob_jax.forms.design.generator import standard_site
-from gwob_jax.forms.design.writing import design_file_text
+from gwob_jax.classic.forms.design.generator import standard_site
+from gwob_jax.classic.forms.design.writing import design_file_text
 from gwob_jax.shop.catalog.generator import generate_catalog
 from gwob_jax.shop.catalog.plain_files import catalog_file_text
 
@@ -24,11 +24,13 @@ jax.block_until_ready(jax.jit(jax.vmap(env.step, (0, 0, 0, None)))(keys, states,
 ON_EVERY_CORE = """
 from gwob_jax.cli.shared import use_a_cpu_device_per_core
 use_a_cpu_device_per_core()
-from gwob_jax.bench.steps import env_workload, ppo_workload
+from gwob_jax.bench.steps import env_workload
+from gwob_jax.bench.steps import ppo_workload
 from gwob_jax.bench.suite import peak_memory
-from gwob_jax.bench.timing import measure, time_in_turns
-from gwob_jax.registry import make_env
-from gwob_jax.train.settings import CURRICULA, make_settings
+from gwob_jax.bench.timing import measure
+from gwob_jax.bench.timing import time_in_turns
+from gwob_jax.train.settings import CURRICULA
+from gwob_jax.train.settings import make_settings
 """
 
 COMPILE_AND_STEP = f"""{ON_EVERY_CORE}

@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 import gwob_jax
 from gwob_jax.cli.shared import use_a_cpu_device_per_core
 from gwob_jax.render.plots import draw_curve
-from gwob_jax.train.settings import new_settings
+from gwob_jax.train.settings import make_settings
 
 
 def main() -> None:
@@ -32,7 +32,7 @@ def main() -> None:
     figure = Figure(figsize=(4 * len(options.envs), 6), layout="constrained")
     columns = figure.subplots(2, len(options.envs), squeeze=False).T
     for env_id, (by_steps, by_seconds) in zip(options.envs, columns, strict=True):
-        settings = new_settings({"env": env_id, "steps": options.steps, "seed": options.seed, "curriculum": "bank"})
+        settings = make_settings({"env": env_id, "steps": options.steps, "seed": options.seed, "curriculum": "bank"})
         for name, weight in (("shaped", 1), ("sparse", 0)):
             lines: list[dict] = []
             with tempfile.TemporaryDirectory() as folder:

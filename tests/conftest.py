@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from gwob_jax.envs import ENVS
+
 
 def pytest_configure(config):
     # Workers and subprocesses compile the same programs, so they share a cache for this run.
@@ -48,3 +50,11 @@ def reference():
 @pytest.fixture(scope="session")
 def webshop_file(reference):
     return reference / "webshop" / "items_shuffle_1000.json"
+
+
+@pytest.fixture(autouse=True)
+def forget_registered_envs():
+    before = set(ENVS)
+    yield
+    for env_id in ENVS.keys() - before:
+        del ENVS[env_id]

@@ -8,10 +8,12 @@ import jax
 import numpy as np
 
 import gwob_jax
+from gwob_jax.envs import ENVS
 
 ROOT = Path(__file__).resolve().parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"
-ENV_IDS = ("Forms-v0", "Shop-v0", "Checkout-v0")
+ENV_IDS = tuple(ENVS)
+CLASSIC_IDS = tuple(env_id for env_id in ENVS if not ENVS[env_id].has_page_format)
 
 SMALL_ENVS = {
     "Forms-v0": {"designs": "code"},
@@ -24,6 +26,15 @@ SMALL_ENVS = {
 }
 
 made = functools.cache(gwob_jax.make)
+
+
+def usual_options(env_id):
+    """For the tests that every id takes. The replicas' banks are quick to make whole."""
+    return {} if env_id in CLASSIC_IDS else SMALL_ENVS[env_id]
+
+
+def usual(env_id):
+    return made(env_id, **usual_options(env_id))
 
 
 def site(*pages, **more):

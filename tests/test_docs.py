@@ -1,7 +1,8 @@
 """The manual's examples and the notebooks run."""
 
+import inspect
 import re
-import runpy
+import textwrap
 
 import nbclient
 import nbformat
@@ -45,7 +46,13 @@ def test_notebooks(path, tmp_path, monkeypatch):
     assert "pip install" in notebook.cells[1].source and path.stat().st_size < 400_000
 
 
-def test_the_api_reference_is_the_docstrings():
-    text = (ROOT / "docs" / "api.md").read_text()
-    assert text == runpy.run_path(str(ROOT / "docs" / "tools" / "api.py"))["page"](), "run docs/tools/api.py"
-    assert set(re.findall(r"(?m)^### (\w+)", text)) == set(gwob_jax.__all__) - {"__version__"}
+def test_the_api_reference_has_every_public_name_and_its_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page, names = ROOT / "docs" / "api.md", {"__name__": "__main__"}
+    listed = re.findall(r"(?m)^::: gwob_jax\.(\w+)", page.read_text())
+    assert sorted(listed) == sorted(gwob_jax.__all__)
+    exec(examples(page)[0], names)
+    for name in listed:
+        _, needs, example = re.split(r"\n\nExample(.*):\n", inspect.cleandoc(getattr(gwob_jax, name).__doc__))
+        if not needs:
+            exec(compile(textwrap.dedent(example), name, "exec"), names)

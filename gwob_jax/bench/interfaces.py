@@ -8,15 +8,14 @@ import jax
 import numpy as np
 
 from gwob_jax.bench.timing import Measurement, Workload, measure
+from gwob_jax.browser.env import BrowserEnv, why_no_browser
+from gwob_jax.browser.miniwob.actions import NONE, RealActions
+from gwob_jax.browser.miniwob.real import RealTask, why_no_miniwob
 from gwob_jax.compat.a2perf.env import WebNavigationEnv
-from gwob_jax.compat.browser.env import BrowserEnv, why_no_browser
 from gwob_jax.compat.gymnasium.vector import GymnasiumVectorEnv
-from gwob_jax.compat.gymnax.making import make
-from gwob_jax.compat.miniwob.actions import NONE, RealActions
-from gwob_jax.compat.miniwob.real import RealTask, why_no_miniwob
 from gwob_jax.compat.webshop.batch import BatchedTextEnv
+from gwob_jax.envs import FORMS, make
 from gwob_jax.errors import GwobWarning
-from gwob_jax.ids import FORMS
 
 _STEPS_PER_CALL = 200
 

@@ -5,9 +5,13 @@ from typing import Any
 
 import jax
 import numpy as np
+from jax import Array
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from gwob_jax.bench.timing import Workload
+from gwob_jax.core.arrays import PyTree
+from gwob_jax.core.protocol import Environment
+from gwob_jax.core.state import Observation, Params, State
 from gwob_jax.train.devices import ShardedPPO
 from gwob_jax.train.parts import Parts
 from gwob_jax.train.settings import Settings
@@ -16,11 +20,11 @@ _BYTES_PER_CALL = 2**28
 _SHORTEST, _LONGEST = 8, 512
 
 
-def tree_bytes(tree: Any) -> int:
+def tree_bytes(tree: PyTree) -> int:
     return sum(leaf.size * leaf.dtype.itemsize for leaf in jax.tree.leaves(tree))
 
 
-def shapes_of(env: Any, params: Any) -> tuple[Any, Any]:
+def shapes_of(env: Environment, params: Params) -> tuple[Any, Any]:
     """Those of one env's observation and state."""
     return jax.eval_shape(env.reset, jax.random.key(0), params)
 
@@ -34,7 +38,7 @@ def _memory(compiled: Any, devices: int) -> int | None:
 
 
 def env_workload(
-    case: str, env: Any, params: Any, envs: int, actions: str = "random", length: int | None = None
+    case: str, env: Environment, params: Params, envs: int, actions: str = "random", length: int | None = None
 ) -> Workload:
     """`env.step` with auto-reset, in a scan, with the envs split over the devices.
 
@@ -48,16 +52,16 @@ def env_workload(
     observation_bytes = tree_bytes(shapes_of(env, params)[0])
     length = length or int(np.clip(_BYTES_PER_CALL // (envs * max(observation_bytes, 1024)), _SHORTEST, _LONGEST))
 
-    def step(key: Any, observation: Any, state: Any, drawn: Any, params: Any) -> Any:
+    def step(key: Array, observation: Observation, state: State, drawn: Any, params: Params) -> Any:
         if actions != "random":
             drawn = env.expert_action(state, params) if actions == "expert" else env.random_action(key, observation)
-        observation, state, reward, *rest = env.step(key, state, drawn, params)
+        observation, state, reward, terminated, truncated, info = env.step(key, state, drawn, params)
         if actions != "learner":
             return (observation, state, None), reward
-        return (observation, state, rest[2]["final_observation"]), (reward, *rest[:2], rest[2]["success"])
+        return (observation, state, info["final_observation"]), (reward, terminated, truncated, info["success"])
 
-    def run(carry: Any, inputs: Any, params: Any) -> Any:
-        def one(carry: Any, inputs: Any) -> Any:
+    def run(carry: PyTree, inputs: Any, params: Params) -> Any:
+        def one(carry: PyTree, inputs: Any) -> Any:
             (observations, states, _), (keys, drawn) = carry, inputs
             carry, reward = jax.vmap(step, (0, 0, 0, 0, None))(keys, observations, states, drawn, params)
             return jax.lax.optimization_barrier(carry), reward

@@ -16,9 +16,10 @@ import jax
 from gwob_jax.bench.interfaces import adapter_workloads, measure_browser
 from gwob_jax.bench.steps import env_workload, fill_workload, ppo_workload, shapes_of, tree_bytes
 from gwob_jax.bench.timing import Measurement, Workload, measure, time_in_turns
+from gwob_jax.envs import CHECKOUT, CHECKOUT_V1, FORMS, MINIWOB, SHOP, SHOP_V1, SITES
 from gwob_jax.errors import GwobWarning
-from gwob_jax.ids import CHECKOUT, FORMS, MINIWOB, READING_IDS, SHOP, SITE_IDS, VERSION
-from gwob_jax.train.settings import new_settings
+from gwob_jax.train.settings import make_settings
+from gwob_jax.version import VERSION
 
 YARDSTICK = "Breakout-MinAtar"
 _COPIES = 6  # of state and observation that a step may hold at once
@@ -31,23 +32,24 @@ class Case(NamedTuple):
     actions: str = "random"
 
 
-def _with_each_actor(group: str, env_id: str, options: dict[str, Any]) -> dict[str, Case]:
-    others = {
-        f"{env_id}, {actions}": Case(group, env_id, options, actions) for actions in ("valid", "expert", "learner")
-    }
-    return {env_id: Case(group, env_id, options), **others}
+def _with_each_actor(group: str, *env_ids: str, **options: Any) -> dict[str, Case]:
+    cases = {}
+    for env_id in env_ids:
+        cases[env_id] = Case(group, env_id, options)
+        cases |= {f"{env_id}, {actor}": Case(group, env_id, options, actor) for actor in ("valid", "expert", "learner")}
+    return cases
 
 
 _LEVEL = {"difficulty": 3}
 CASES = {
     YARDSTICK: Case("yardsticks", YARDSTICK, {}),
     "CartPole-v1": Case("yardsticks", "CartPole-v1", {}),
-    **_with_each_actor("forms", FORMS, _LEVEL),
+    **_with_each_actor("forms", FORMS, **_LEVEL),
     "Forms-v0, all elements": Case("dense", FORMS, _LEVEL | {"elements": "all"}),
     "Forms-v0, dense": Case("dense", FORMS, _LEVEL | {"elements": "all", "observation": "dense"}),
     "Shop-v0, dense": Case("dense", SHOP, {"observation": "dense"}),
-    **{name: case for id in (SHOP, CHECKOUT, *READING_IDS) for name, case in _with_each_actor("shop", id, {}).items()},
-    **{name: case for id in SITE_IDS for name, case in _with_each_actor("sites", id, {}).items()},
+    **_with_each_actor("shop", SHOP, CHECKOUT, SHOP_V1, CHECKOUT_V1),
+    **_with_each_actor("sites", SITES, MINIWOB),
 }
 
 
@@ -60,13 +62,14 @@ def _memory_budget() -> int:
 
 def _workloads(groups: Collection[str], sizes: Sequence[int], best_size: Callable[[str], int]) -> Iterator[Workload]:
     """An env's other actors are timed at the size that was best for it."""
-    env = params = None
+    made: dict[str, Any] = {}
     for name, case in CASES.items():
         if case.group in groups or name == YARDSTICK:
             if case.actions != "random":
-                yield from (env_workload(name, env, params, n, case.actions) for n in [best_size(case.env_id)] if n)
+                if envs := best_size(case.env_id):
+                    yield env_workload(name, made["env"], made["params"], envs, case.actions)
                 continue
-            env, params = gymnax.make(case.env_id, **case.options)
+            made["env"], made["params"] = env, params = gymnax.make(case.env_id, **case.options)
             most = _memory_budget() // (_COPIES * tree_bytes(shapes_of(env, params)))
             fitting = [envs for envs in sizes if envs <= most]
             if left_out := sorted(set(sizes) - set(fitting)):
@@ -76,10 +79,10 @@ def _workloads(groups: Collection[str], sizes: Sequence[int], best_size: Callabl
     if "ppo" in groups:
         on_cpu, devices = jax.default_backend() == "cpu", jax.device_count()
         for per_device in (256,) if on_cpu else (4096, 16384):
-            settings = new_settings({"num_envs": per_device * devices, **_LEVEL}, 0 if on_cpu else devices)
+            settings = make_settings({"num_envs": per_device * devices, **_LEVEL}, 0 if on_cpu else devices)
             yield ppo_workload("PPO on Forms-v0", settings)
         for network in ("page", "reader"):
-            settings = new_settings({"env": MINIWOB, "network": network}, 0 if on_cpu else devices, devices)
+            settings = make_settings({"env": MINIWOB, "network": network}, 0 if on_cpu else devices, devices)
             yield ppo_workload(f"PPO on {MINIWOB}, {network}", settings)
     if "adapters" in groups:
         yield from adapter_workloads()

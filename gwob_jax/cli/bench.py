@@ -6,7 +6,7 @@ import sys
 from typing import Any
 
 from gwob_jax import limits
-from gwob_jax.cli.shared import add_command, refuse_to_overwrite, use_a_cpu_device_per_core
+from gwob_jax.cli.shared import Commands, add_command, refuse_to_overwrite, use_a_cpu_device_per_core
 from gwob_jax.errors import InputError
 from gwob_jax.files.paths import local_path
 from gwob_jax.files.writing import write_text
@@ -15,7 +15,7 @@ _GROUPS = ("forms", "dense", "shop", "sites", "yardsticks", "ppo", "adapters", "
 _SIZES, _ACCELERATOR_SIZES = (32, 512, 2048, 8192), (1024, 16_384, 65_536, 262_144, 1_048_576)
 
 
-def add_commands(commands: Any) -> None:
+def add_commands(commands: Commands) -> None:
     parser = add_command(
         commands, "bench", _bench, "measure steps per second beside Breakout-MinAtar, in a few minutes"
     )

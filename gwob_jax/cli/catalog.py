@@ -1,13 +1,12 @@
 """gwob catalog check and generate"""
 
 import argparse
-from typing import Any
 
-from gwob_jax.cli.shared import add_command, add_encoding, refuse_to_overwrite, seed, write_new
+from gwob_jax.cli.shared import Commands, add_command, add_encoding, refuse_to_overwrite, seed, write_new
 from gwob_jax.files.paths import local_path
 
 
-def add_commands(commands: Any) -> None:
+def add_commands(commands: Commands) -> None:
     group = commands.add_parser("catalog", help="check or generate a shop's catalogue")
     actions = group.add_subparsers(required=True, metavar="ACTION")
 

@@ -6,14 +6,14 @@ import statistics
 import sys
 from typing import Any
 
-from gwob_jax.cli.shared import add_command, add_task_options
+from gwob_jax.cli.shared import Commands, add_command, add_task_options
+from gwob_jax.envs import ENVS, UNREGISTERED
 from gwob_jax.errors import InputError
-from gwob_jax.ids import FORMS, MINIWOB, PAGE_IDS, SITES
 
 _MOST_SITES_LISTED = 50
 
 
-def add_commands(commands: Any) -> None:
+def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "eval", _evaluate, "score a trained policy, by default on held-out tasks")
     parser.add_argument("run_folder", metavar="DIR", help="a run's folder, a policy file, or a shipped policy's name")
     add_task_options(parser)
@@ -34,64 +34,59 @@ def add_commands(commands: Any) -> None:
 
 
 def _evaluate(options: argparse.Namespace) -> None:
-    from gwob_jax.forms.bank import sizes_to_fit
-    from gwob_jax.forms.design.reading import load_designs
-    from gwob_jax.miniwob.tasks import TIERS
-    from gwob_jax.shop.world import ShopWorld
-    from gwob_jax.shop_v1.world import ReadingWorld
     from gwob_jax.train.evaluation import evaluate
     from gwob_jax.train.policy import load_policy
 
     if options.browser and (options.sample or options.ablate):
         raise InputError("--browser plays greedily and with the whole page; leave out --sample and --ablate")
     policy = load_policy(options.run_folder, options.policy_seed)
-    chosen = {name: getattr(options, name) for name in ("catalog", "split", "step_limit", "encoding", "tasks")}
-    if (options.env or policy.settings.env_ids[0]) in PAGE_IDS:
-        chosen["designs"] = options.designs
-    elif options.designs:  # no weight depends on the sizes, so they can grow to fit the file
-        designs = load_designs(options.designs, options.encoding)
-        chosen |= {"designs": designs, **sizes_to_fit(designs, policy.settings.elements != "all")}
+    record = ENVS.get(options.env or policy.settings.env_ids[0], UNREGISTERED)
+    chosen = {
+        name: getattr(options, name) for name in ("designs", "catalog", "split", "step_limit", "encoding", "tasks")
+    }
+    if options.designs and "grow_to_fit" in record.options:  # no weight depends on the sizes
+        chosen["grow_to_fit"] = True
     env, params = policy.make_env(options.env, **chosen)
-    if options.clock and not (options.browser and env.name == MINIWOB):
+    plays_original = options.browser and record.has_original
+    if options.clock and not plays_original:
         raise InputError("--clock is for the real MiniWoB++, with --browser")
     if options.browser and "," in env.name:
         raise InputError(f"--browser plays one env; name one of {env.name} with --env")
-    episodes = (100 if options.browser else 1000) if options.episodes is None else options.episodes
-    names = list(dict.fromkeys(env.task_names(params)))
-    if env.name == MINIWOB and options.episodes is None:
-        episodes = env.num_tasks(params)  # each instance once, so that every task weighs the same
+    episodes, names = options.episodes, env.task_names(params)
+    if episodes is None and record.has_original:
+        episodes = len(names)  # each instance once, so that every task weighs the same
+    elif episodes is None:
+        episodes = 100 if options.browser else 1000
 
     result = evaluate(policy, env, params, episodes, options.seed, options.sample, options.ablate)
     others = {name: evaluate(name, env, params, episodes, options.seed) for name in ("random", "expert")}
-    if options.browser and env.name == MINIWOB:
-        others = {"simulated": result, **others}
-        result = _in_miniwob(policy, names, options)
-    elif options.browser:
-        from gwob_jax.train.browser_evaluation import evaluate_in_browser
+    if options.browser:
+        from gwob_jax.agents.browser_evaluation import evaluate_in_browser
 
         others = {"simulated": result, **others}
-        result = evaluate_in_browser(policy, env, params, episodes, options.seed)
+        if plays_original:
+            names = list(dict.fromkeys(names))
+            result = _in_miniwob(policy, names, options)
+        else:
+            result = evaluate_in_browser(policy, env, params, episodes, options.seed)
     report = {"env": env.name, "browser": options.browser, **result.summary()}
     report |= {name: other.summary() for name, other in others.items()}
-    if isinstance(env.world, ShopWorld | ReadingWorld):
-        products = result.grouped([goal.product for goal in env.world.goals])
-        report["success_rate_over_products"] = statistics.fmean(part.success_rate for part in products.values())
-        report["products"] = {id: part.summary() for id, part in products.items()}
-    by_task = result.grouped(names if options.browser and env.name == MINIWOB else env.task_names(params))
-    if env.name not in (FORMS, SITES):
-        report["tasks"] = {name: part.summary() for name, part in by_task.items()}
-    elif len(names) <= _MOST_SITES_LISTED:
-        report["sites"] = {name: part.summary() for name, part in by_task.items()}
-    if env.name == MINIWOB:
-        rates = {
-            tier: [by_task[name].success_rate for name in tasks if name in by_task] for tier, tasks in TIERS.items()
-        }
-        report["tiers"] = {tier: statistics.fmean(each) for tier, each in rates.items() if each}
+    if products := env.world.task_products():
+        by_product = result.grouped(products)
+        report["success_rate_over_products"] = statistics.fmean(part.success_rate for part in by_product.values())
+        report["products"] = {id: part.summary() for id, part in by_product.items()}
+    by_task = result.grouped(names)
+    is_bank_of_sites = record.design_format and not products and "," not in env.name
+    if not is_bank_of_sites or len(set(names)) <= _MOST_SITES_LISTED:
+        report["sites" if is_bank_of_sites else "tasks"] = {name: part.summary() for name, part in by_task.items()}
+    for tier, tasks in env.world.tiers.items():
+        if rates := [by_task[name].success_rate for name in tasks if name in by_task]:
+            report.setdefault("tiers", {})[tier] = statistics.fmean(rates)
     print(json.dumps(report, indent=2) if options.json else _table(report, list(others)))
 
 
 def _in_miniwob(policy: Any, names: list[str], options: argparse.Namespace) -> Any:
-    from gwob_jax.train.miniwob import evaluate_in_miniwob
+    from gwob_jax.agents.miniwob import evaluate_in_miniwob
 
     def tell(name: str, episodes: list[Any]) -> None:
         print(f"{name}: {sum(each.success for each in episodes)} of {len(episodes)}", file=sys.stderr, flush=True)

@@ -3,15 +3,14 @@
 import argparse
 import json
 import sys
-from typing import Any
 
-from gwob_jax.cli.shared import add_command, add_encoding, add_output, output_path
+from gwob_jax.cli.shared import Commands, add_command, add_encoding, add_output, output_path
 from gwob_jax.errors import InputError, located, warn
 from gwob_jax.files.paths import local_path
 from gwob_jax.files.writing import replacing
 
 
-def add_commands(commands: Any) -> None:
+def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "fill", _fill, "let a policy fill in a saved page, and draw the result")
     parser.add_argument("page", metavar="PAGE")
     parser.add_argument("--profile", metavar="FILE", required=True, help="JSON or YAML, with a value for each key")
@@ -22,8 +21,8 @@ def add_commands(commands: Any) -> None:
 
 
 def _fill(options: argparse.Namespace) -> None:
+    from gwob_jax.page.secrets import masked, secrets_of
     from gwob_jax.sites.html.files import read_page_file, read_profile
-    from gwob_jax.sites.secrets import masked, secrets_of
 
     out = output_path(options)
     if (kind := out.suffix.lower()) not in (".png", ".gif"):
@@ -31,7 +30,7 @@ def _fill(options: argparse.Namespace) -> None:
     profile = read_profile(local_path(options.profile))
     page = read_page_file(local_path(options.page), options.encoding)
 
-    from gwob_jax.train.filling import PageToFill
+    from gwob_jax.agents.filling import PageToFill
 
     with located(options.page):
         to_fill = PageToFill(page, profile)

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from gwob_jax.cli.shared import add_command, add_output, output_path
+from gwob_jax.cli.shared import Commands, add_command, add_output, output_path
 from gwob_jax.errors import InputError
 from gwob_jax.files.paths import run_path
 
@@ -14,7 +14,7 @@ _METRICS = (
 )  # fmt: skip
 
 
-def add_commands(commands: Any) -> None:
+def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "plot", _plot, "compare the learning curves of runs")
     parser.add_argument("runs", nargs="+", metavar="RUN", help="folders; those that differ by seed alone share a curve")
     parser.add_argument("--metric", choices=_METRICS, default=_METRICS[0], help="default: %(default)s")

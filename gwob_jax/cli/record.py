@@ -1,13 +1,12 @@
 """gwob record"""
 
 import argparse
-from typing import Any
 
-from gwob_jax.cli.shared import add_command, add_task_options, env_for, refuse_to_overwrite
+from gwob_jax.cli.shared import Commands, add_command, add_task_options, env_for, refuse_to_overwrite
 from gwob_jax.files.paths import local_path
 
 
-def add_commands(commands: Any) -> None:
+def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "record", _record, "save an actor's episodes as arrays, for offline RL")
     parser.add_argument("actor", metavar="ACTOR", help="expert, random, or a run's folder")
     add_task_options(parser)
@@ -18,7 +17,7 @@ def add_commands(commands: Any) -> None:
 
 
 def _record(options: argparse.Namespace) -> None:
-    from gwob_jax.registry import make_env
+    from gwob_jax.envs import make_env
     from gwob_jax.train.policy import load_policy
     from gwob_jax.train.recording import record_trajectories
     from gwob_jax.train.settings import make_settings
@@ -31,7 +30,8 @@ def _record(options: argparse.Namespace) -> None:
         else actor.settings.given_env_options()
     )
     given = {name: value for name in ("designs", "catalog", "encoding") if (value := getattr(options, name))}
-    trained |= {"difficulty": None} if options.designs else {}
+    if options.designs:
+        trained.pop("difficulty", None)
     env_id = env_for(options.designs, options) or (None if isinstance(actor, str) else actor.settings.env)
     settings = make_settings({"env": env_id, **trained, **given})
     env = make_env(settings.env, **settings.env_options())

@@ -5,12 +5,12 @@ import importlib.util
 import ipaddress
 from typing import Any
 
-from gwob_jax.cli.shared import TEXT_MODES, add_command, add_encoding, env_for
+from gwob_jax.cli.shared import TEXT_MODES, Commands, add_command, add_encoding, env_for
+from gwob_jax.envs import FORMS
 from gwob_jax.errors import InputError, needs_extra
-from gwob_jax.ids import FORMS
 
 
-def add_commands(commands: Any) -> None:
+def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "serve", _serve, "serve text sessions of the shop and of sites over HTTP")
     parser.add_argument("--catalog", metavar="FILE", help="the shop's; 'worded' is Shop-v1's (default: Shop-v0's)")
     parser.add_argument("--split", choices=("train", "test", "all"), default="all", help="of the shop's goals")
@@ -44,10 +44,10 @@ def _serve(options: argparse.Namespace) -> None:
         raise InputError(needs_extra("the server", "serve"))
     import uvicorn
 
-    from gwob_jax.compat.http.app import make_app
-    from gwob_jax.compat.http.sessions import Pool
     from gwob_jax.compat.webshop.env import WebAgentTextEnv
-    from gwob_jax.compat.webshop.form_env import FormTextEnv
+    from gwob_jax.serve.app import make_app
+    from gwob_jax.serve.sessions import Pool
+    from gwob_jax.text.env import FormTextEnv
 
     envs: dict[str, Any] = {}
     pool = Pool(envs, options.max_sessions, options.idle_seconds)

@@ -9,21 +9,23 @@ import platform
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TypeAlias
 
 import platformdirs
 
+from gwob_jax.envs import ENVS, SITES
 from gwob_jax.errors import InputError
 from gwob_jax.files.paths import local_path
 from gwob_jax.files.writing import write_text
-from gwob_jax.ids import ENV_IDS, SITES
 
 TEXT_MODES = ("text", "text_rich", "react", "react_paper", "verifier")
 _MOST_CPU_DEVICES = 16
 
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
 
 def add_command(
-    commands: Any, name: str, run: Callable[[argparse.Namespace], int | None], help: str
+    commands: Commands, name: str, run: Callable[[argparse.Namespace], int | None], help: str
 ) -> argparse.ArgumentParser:
     parser = commands.add_parser(name, help=help, description=help[0].upper() + help[1:] + ".")
     parser.set_defaults(run=run)
@@ -38,7 +40,7 @@ def seed(text: str) -> int:
 
 
 def add_task_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--env", choices=ENV_IDS)
+    parser.add_argument("--env", choices=ENVS)
     parser.add_argument("--designs", metavar="FILE", help="a design file, or a bundled name such as code or login:3")
     parser.add_argument("--catalog", metavar="FILE", help="a catalogue")
     add_encoding(parser)

@@ -1,16 +1,19 @@
 """What gwob designs does for Sites-v0"""
 
 import argparse
+import json
 from typing import Any
 
+from PIL.Image import Image
+
 from gwob_jax.cli.shared import refuse_to_overwrite, write_new
+from gwob_jax.envs import SITES
 from gwob_jax.errors import InputError, warn
 from gwob_jax.files.paths import local_path
-from gwob_jax.ids import SITES
 
 
 def import_pages(options: argparse.Namespace) -> None:
-    from gwob_jax.registry import make_env
+    from gwob_jax.envs import make_env
     from gwob_jax.sites.design.lowering import lower
     from gwob_jax.sites.design.parts import all_parts
     from gwob_jax.sites.html.files import import_page, is_page
@@ -37,7 +40,7 @@ def import_pages(options: argparse.Namespace) -> None:
 
 
 def check(options: argparse.Namespace) -> None:
-    from gwob_jax.registry import make_env
+    from gwob_jax.envs import make_env
     from gwob_jax.sites.layout import lay_out
     from gwob_jax.sites.proof import expert_steps
 
@@ -45,7 +48,7 @@ def check(options: argparse.Namespace) -> None:
     env: Any = make_env(SITES, designs=options.file, **{name: getattr(options, name) for name in names})
     steps = expert_steps(env.family, env.default_params, range(len(env.world.sites)))
     for i, site in enumerate(env.world.sites):
-        layout, name = lay_out(site.body), f" ({' '.join(site.name.split())})" * bool(site.name)
+        layout, name = lay_out(site.body), f" ({' '.join(site.name.split())})" if site.name else ""
         answers = sum(goal.key is not None for goal in site.wanted.values())
         verdict = (
             f"the expert wins in {steps[i]} steps" if steps[i] else "the expert does not win within the step limit"
@@ -58,7 +61,7 @@ def check(options: argparse.Namespace) -> None:
 
 def episode_on(source: str, options: argparse.Namespace) -> Any:
     """The expert's, on the site that --site names."""
-    from gwob_jax.registry import make_env
+    from gwob_jax.envs import make_env
     from gwob_jax.render.episodes import record_episode
     from gwob_jax.sites.sets import load_sites
 
@@ -68,7 +71,20 @@ def episode_on(source: str, options: argparse.Namespace) -> Any:
     return record_episode(make_env(SITES, designs=[sites[options.site]], step_limit=1000))
 
 
-def picture_of_site(options: argparse.Namespace) -> Any:
+def html(source: str | None, options: argparse.Namespace) -> str:
+    if options.catalog or options.goal:
+        raise InputError("a site has no catalogue or goal")
+    episode = episode_on(source or "heldout", options)
+    return episode.env.world.export_html(episode.states[0])
+
+
+def schema() -> str:
+    from gwob_jax.sites.design.parts import json_schema
+
+    return json.dumps(json_schema(), indent=2)
+
+
+def picture(options: argparse.Namespace) -> Image:
     """Each view that the expert passes through, side by side."""
     from gwob_jax.render.canvas import side_by_side
 

@@ -2,10 +2,10 @@
 
 import argparse
 import json
-from typing import Any
 
 from gwob_jax.cli.shared import (
     TEXT_MODES,
+    Commands,
     add_command,
     add_encoding,
     add_task_options,
@@ -13,13 +13,13 @@ from gwob_jax.cli.shared import (
     refuse_to_overwrite,
     seed,
 )
+from gwob_jax.envs import ENVS, FORMS, SHOP, with_defaults
 from gwob_jax.errors import InputError
 from gwob_jax.files.paths import local_path
 from gwob_jax.files.writing import replacing
-from gwob_jax.ids import CHECKOUT, FORMS, READING_IDS, SHOP
 
 
-def add_commands(commands: Any) -> None:
+def add_commands(commands: Commands) -> None:
     play = add_command(commands, "play", _play, "play an episode in the terminal")
     add_task_options(play)
     play.add_argument("--instruction", metavar="TEXT", help="what to shop for (default: one of the catalogue's goals)")
@@ -41,32 +41,26 @@ def add_commands(commands: Any) -> None:
 
 def _play(options: argparse.Namespace) -> None:
     from gwob_jax.compat.webshop.env import WebAgentTextEnv
-    from gwob_jax.compat.webshop.form_env import FormTextEnv
+    from gwob_jax.text.env import FormTextEnv
 
     env_id = env_for(options.designs, options) or (SHOP if options.catalog or options.instruction else FORMS)
-    if env_id not in (SHOP, CHECKOUT) and options.instruction:
+    record = ENVS[env_id]
+    if record.webshop_options is None and options.instruction:
         raise InputError(f"{env_id} has no use for --instruction; the v0 shops take any request, on any catalogue")
-    if env_id == SHOP and options.designs:
+    if options.designs and "designs" not in record.options:
         raise InputError(f"{env_id} has no use for --designs")
-    env: Any
-    actions = "search[keywords], click[value], type[element][field]"
-    if env_id not in (SHOP, CHECKOUT):
-        files = {"designs": options.designs, "catalog": options.catalog, "encoding": options.encoding}
-        env = FormTextEnv(seed=options.seed, env_id=env_id, **files)
+    env: FormTextEnv | WebAgentTextEnv
+    shared = {"seed": options.seed, "encoding": options.encoding}
+    if record.webshop_options is None:
+        env = FormTextEnv(env_id=env_id, designs=options.designs, catalog=options.catalog, **shared)
         actions = "click[element], type[element][field]"
-        if env_id in READING_IDS:
+        if "catalog" in record.options:
             actions += "; a click on the search box searches for the request"
     else:
-        checkout = (options.designs or True) if env_id == CHECKOUT else False
-        env = WebAgentTextEnv(
-            "verifier",
-            options.catalog,
-            reward="verifier",
-            checkout=checkout,
-            seed=options.seed,
-            encoding=options.encoding,
-        )
+        shop = with_defaults(record.webshop_options, {"checkout": options.designs})
+        env = WebAgentTextEnv("verifier", options.catalog, reward="verifier", **shop, **shared)
         env.reset(instruction_text=options.instruction)
+        actions = "search[keywords], click[value], type[element][field]"
     print(f"Actions: {actions}. Type quit to leave.\n\n{env.observation}")
     total, done = 0.0, False
     while not done:
@@ -82,7 +76,7 @@ def _play(options: argparse.Namespace) -> None:
     unmet = [f"{name} ({verdict})" for name, verdict in info["verdicts"].items() if verdict != "met"]
     print(
         f"{'Success' if info['success'] else 'Failed'}. Return {total:.2f}."
-        + f" Not met: {', '.join(unmet)}" * bool(unmet)
+        + (f" Not met: {', '.join(unmet)}" if unmet else "")
     )
 
 
@@ -105,6 +99,5 @@ def _demos(options: argparse.Namespace) -> None:
     print(
         f"{path}: {count:,} episodes; {successes / count:.1%} successes; "
         f"{full_scores / count:.1%} with WebShop's full score"
-        + f"; the {successes:,} successes were kept"
-        * options.successes_only
+        + (f"; the {successes:,} successes were kept" if options.successes_only else "")
     )

@@ -7,13 +7,20 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from gwob_jax.cli.shared import add_command, env_for, use_a_cpu_device_per_core
+from gwob_jax.cli.shared import Commands, add_command, env_for, use_a_cpu_device_per_core
+from gwob_jax.envs import ENVS, options_of_part
 from gwob_jax.errors import GwobError, located
 from gwob_jax.files.paths import run_path
-from gwob_jax.ids import SITES
-from gwob_jax.train.defaults import BY_ENV
 from gwob_jax.train.folder import RunFolder, read_settings_file
-from gwob_jax.train.settings import FIELDS, SOURCES, WITH_MEMORY, clean_settings, is_switch, make_settings
+from gwob_jax.train.settings import (
+    FIELDS,
+    SOURCES,
+    WITH_MEMORY,
+    clean_settings,
+    is_switch,
+    make_settings,
+    resumed_settings,
+)
 
 _FLAGS = {name: field for name, field in FIELDS.items() if name != "own"}
 _GROUPS = {
@@ -41,16 +48,16 @@ _EXAMPLES = """Train a policy with PPO, by imitation, or both. Each env has defa
 
 def _add_setting(group: Any, name: str) -> None:
     field = _FLAGS[name]
-    values = {env: values.get(name, field.default) for env, values in BY_ENV.items()}
-    default = "by env" if len(set(values.values())) > 1 else field.default
-    kind = str(field.annotation)
-    placeholder = _PLACEHOLDERS.get(name) or ("N" if "int" in kind else "NUMBER" if "float" in kind else "NAME")
+    defaults = {record.training.get(name, field.default) for record in ENVS.values()}
+    default = "by env" if len(defaults) > 1 else field.default
+    numbers = [word for kind, word in (("int", "N"), ("float", "NUMBER")) if kind in str(field.annotation)]
+    placeholder = _PLACEHOLDERS.get(name, numbers[0] if numbers else "NAME")
     how: dict[str, Any] = {"action": argparse.BooleanOptionalAction} if is_switch(name) else {"metavar": placeholder}
     about = f"{field.description} (default: {default})" if default else field.description
     group.add_argument(f"--{name.replace('_', '-')}", help=about, **how)
 
 
-def add_commands(commands: Any) -> None:
+def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "train", _train, "train a policy with PPO, by imitation, or both")
     parser.usage, parser.description = "gwob train [--env ID] [--out DIR] [OPTION ...]", _EXAMPLES
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
@@ -84,7 +91,7 @@ def _train(options: argparse.Namespace) -> int:
     if "env" not in given and (env_id := env_for(options.designs, options)):
         given["env"] = env_id
     saved = RunFolder(run_path(options.out)).saved_settings() if options.out and options.resume else None
-    settings = make_settings((saved or {}) | given)
+    settings = resumed_settings(saved, given) if saved else make_settings(given)
     has_peers = bool(options.coordinator or options.detect_cluster)
     if not has_peers:
         envs = settings.num_envs // (settings.minibatches if settings.network in WITH_MEMORY else 1)
@@ -137,7 +144,10 @@ def _print_scores(policies: Any, env_id: str) -> None:
     except GwobError as error:  # a tiny catalogue may have no held-out goal
         print(f"No held-out score: {error}")
         return
-    episodes = "episodes on your sites" if settings.has_own_sites and env_id == SITES else "held-out episodes"
+    is_held_out = policies[0].held_out_options(env_id) != options_of_part(
+        env_id, settings.env_ids, settings.env_options()
+    )
+    episodes = "held-out episodes" if is_held_out else "episodes on your sites"
     if len(settings.env_ids) > 1:
         episodes += f" of {env_id}"
     for seed, policy in enumerate(policies, settings.seed):

@@ -1,5 +1,6 @@
 """Small array operations, and sets of bits."""
 
+import zlib
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 from jax import Array
 from jax.typing import ArrayLike
 
+PyTree = Any  # of arrays, in any structure
 Table = np.ndarray | Array  # NumPy's while compiling, JAX's afterwards
 
 
@@ -23,18 +25,18 @@ def take(table: ArrayLike, index: ArrayLike) -> Array:
     return taken.reshape(*index.shape, *table.shape[1:])
 
 
-def row_of(tree: Any, index: ArrayLike) -> Any:
+def row_of(tree: PyTree, index: ArrayLike) -> PyTree:
     def row(table: Array) -> Array:
         return table[index] if jnp.issubdtype(table.dtype, jax.dtypes.prng_key) else take(table, index)
 
     return jax.tree.map(row, tree)
 
 
-def select(condition: Table, if_true: Any, if_false: Any) -> Any:
+def select(condition: Table, if_true: PyTree, if_false: PyTree) -> PyTree:
     return jax.tree.map(lambda a, b: jnp.where(condition, a, b), if_true, if_false)
 
 
-def select_each(conditions: Table, if_true: Any, if_false: Any) -> Any:
+def select_each(conditions: Table, if_true: PyTree, if_false: PyTree) -> PyTree:
     """`select` along the first axis, by [n] conditions."""
     return jax.vmap(select)(conditions, if_true, if_false)
 
@@ -88,7 +90,7 @@ def union(mask: ArrayLike, bits: Array) -> Array:
     return jax.lax.reduce_or(jnp.where(mask, bits, jnp.uint32(0)), (bits.ndim - 1,))
 
 
-def on_host(tree: Any) -> Any:
+def on_host(tree: PyTree) -> PyTree:
     """NumPy arrays, and Python numbers in place of scalars, which then index, hash and print as numbers do."""
     return jax.tree.map(lambda x: x if np.ndim(x) else np.asarray(x).item(), jax.device_get(tree))
 
@@ -106,3 +108,11 @@ def as_bits(array: Array) -> Array:
     if jnp.issubdtype(array.dtype, jnp.floating):
         return jax.lax.bitcast_convert_type(array.astype(jnp.float32), jnp.uint32)
     return array.astype(jnp.uint32)
+
+
+def checksum_of(tables: PyTree) -> int:
+    """On the host."""
+    total = 0
+    for leaf in jax.tree.leaves(tables):
+        total = zlib.crc32(np.ascontiguousarray(leaf).reshape(-1).view(np.uint8).data, total)
+    return total

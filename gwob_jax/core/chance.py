@@ -1,11 +1,16 @@
 """Random draws by hashing a key. Auto-reset draws on every step, where Threefry would cost more than the step."""
 
+from random import Random
+from typing import TypeVar
+
 import jax
 import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
 
 from gwob_jax.core.arrays import first_true
+
+T = TypeVar("T")
 
 _GOLDEN_RATIO = 0x9E3779B9
 
@@ -41,3 +46,8 @@ def chosen_or_picked(chosen: ArrayLike | None, key: Array, stream: int, count: A
     if chosen is None:
         return pick(key, stream, count)
     return jnp.maximum(jnp.minimum(chosen, jnp.asarray(count) - 1), 0).astype(jnp.int32)
+
+
+def sometimes(rng: Random, chance: float, item: T) -> list[T]:
+    """For the generators on the host: the item in a list, or else nothing."""
+    return [item] if rng.random() < chance else []

@@ -15,7 +15,7 @@ from jax.experimental.xla_metadata import set_xla_metadata
 from jax.typing import ArrayLike
 from numpy.typing import DTypeLike
 
-from gwob_jax.core.arrays import Table, bits_at, running_sum, take, union, words_of_bits
+from gwob_jax.core.arrays import PyTree, Table, bits_at, running_sum, take, union, words_of_bits
 
 _LONGEST_BY_PRODUCT, _LONGEST_IN_ONE_PASS = 128, 32
 
@@ -24,7 +24,7 @@ def only_on_a_cpu(trick: Callable[..., Any], plain: Callable[..., Any], *argumen
     return jax.lax.platform_dependent(*arguments, cpu=trick, default=plain)
 
 
-def stored(values: Any) -> Any:
+def stored(values: PyTree) -> PyTree:
     """The same array or tree of arrays, worked out once, in loops of its own.
 
     The backend copies a value's whole derivation into every loop that uses it, and drops optimization barriers

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, TypeGuard
 
 import chex
 import jax
@@ -11,15 +11,14 @@ import numpy as np
 from jax import Array
 from jax.typing import ArrayLike
 
-from gwob_jax.core.arrays import select
+from gwob_jax.core.arrays import PyTree, select
 from gwob_jax.core.family import Family
+from gwob_jax.core.protocol import Info, Step
 from gwob_jax.core.spaces import Bounds
 from gwob_jax.core.state import Observation, Origin, Params, State
 from gwob_jax.core.transition import advance, begin, begin_again_if, observation_of, prepared, replaying, transition
 from gwob_jax.core.world import World
 from gwob_jax.errors import InputError, brief, counted
-
-Step = tuple[Any, Any, Array, Array, Array, dict[str, Any]]
 
 _jit = functools.partial(jax.jit, static_argnums=0)
 
@@ -46,7 +45,7 @@ def _step(family: Family, key: Array, state: State, action: ArrayLike, params: P
     return observation_of(family, state, params), state, reward, terminated, truncated, info
 
 
-def auto_reset(last: Step, first: tuple[Any, Any]) -> Step:
+def auto_reset(last: Step, first: tuple[Observation, State]) -> Step:
     """What `step` gives, from what `step_without_reset` and `reset` gave."""
     observation, state, reward, terminated, truncated, info = last
     info = info | {"terminated": terminated, "truncated": truncated, "final_observation": observation}
@@ -54,11 +53,11 @@ def auto_reset(last: Step, first: tuple[Any, Any]) -> Step:
     return observation, state, reward, terminated, truncated, info
 
 
-def overrides(env: Any, base: type, *names: str) -> bool:
+def overrides(env: object, base: type, *names: str) -> bool:
     return any(getattr(type(env), name) is not getattr(base, name) for name in names)
 
 
-def is_plain(env: Any) -> bool:
+def is_plain(env: object) -> TypeGuard["Env"]:
     """Whether its family alone says what it does."""
     methods = ("reset", "reset_env", "step", "step_env", "step_without_reset", "expert_action", "random_action")
     return isinstance(env, Env) and not overrides(env, Env, *methods) and vars(env).keys().isdisjoint(methods)
@@ -158,7 +157,9 @@ class Env:
         _check_key(key)
         return self._own(*_reset(self.family, key, self._params(params), chosen))
 
-    def step_env(self, key: Array, state: State, action: ArrayLike, params: Params | None = None) -> tuple[Any, ...]:
+    def step_env(
+        self, key: Array, state: State, action: ArrayLike, params: Params | None = None
+    ) -> tuple[Observation, State, Array, Array, Info]:
         """gymnax's five values: no reset, and no `truncated`."""
         observation, state, reward, terminated, _, info = self._run(_step_without_reset, key, state, action, params)
         return observation, state, reward, terminated, info
@@ -237,7 +238,7 @@ class Env:
         _check_one_env("the observation's time_step", observation["time_step"], (1,))
         return self.world.describe_action(np.asarray(action).item(), jax.device_get(observation))
 
-    def shapes(self, params: Params | None = None) -> tuple[Any, Any]:
+    def shapes(self, params: Params | None = None) -> tuple[PyTree, PyTree]:
         """Those of one env's observation and state."""
         params = self.host_params if params is None else params
         return jax.eval_shape(lambda params: self.reset_env(jax.random.key(0), params), params)

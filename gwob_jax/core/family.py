@@ -1,19 +1,27 @@
 """What a family of envs gives core: a few pure functions over a scene of its own."""
 
 import abc
-from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import ClassVar, Generic, NamedTuple, Self, TypeVar
 
+import jax
 import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
 
-from gwob_jax.core.arrays import select
+from gwob_jax.core.arrays import PyTree, select
 from gwob_jax.core.chance import pick_from
 from gwob_jax.core.rows import RowKind, Rows
 from gwob_jax.core.spaces import Bounds
 from gwob_jax.core.state import Observation, Outcome, Params, State
 from gwob_jax.errors import InputError
+
+SceneT = TypeVar("SceneT")
+
+
+class LevelMaker(NamedTuple):
+    sample: Callable[[Array], PyTree]  # from a key
+    mutate: Callable[[Array, PyTree], PyTree]  # from a key and a level
 
 
 class Events(NamedTuple):
@@ -32,7 +40,7 @@ class Events(NamedTuple):
     on_page: ArrayLike = True  # it named an element that is shown
 
 
-class Family(abc.ABC):
+class Family(abc.ABC, Generic[SceneT]):
     """Write `num_actions`, `start`, `act`, `verdicts` and `observe`, and pass an instance to `make`.
 
     A scene is any pytree of arrays, for one env. The family is a static argument, so it must be hashable and
@@ -59,31 +67,32 @@ class Family(abc.ABC):
 
     kinds: ClassVar[tuple[RowKind, ...]] = tuple(RowKind)  # naming only those that occur makes a step faster
     has_levels: ClassVar[bool] = True  # whether `start` follows `params.level`. If not, a curriculum chooses tasks
+    ablations: ClassVar[tuple[str, ...]] = ()  # those of `evaluate` that its tables support
 
     @property
     @abc.abstractmethod
     def num_actions(self) -> int: ...
 
     @abc.abstractmethod
-    def start(self, key: Array, params: Params) -> Any:
+    def start(self, key: Array, params: Params) -> SceneT:
         """A first scene. It should follow `params.task` and `params.level`, if the family has those."""
 
     @abc.abstractmethod
-    def act(self, key: Array, scene: Any, action: Array, params: Params) -> tuple[Any, Events]:
+    def act(self, key: Array, scene: SceneT, action: Array, params: Params) -> tuple[SceneT, Events]:
         """The next scene. `action` is [] int32, and may be any."""
 
     @abc.abstractmethod
-    def verdicts(self, scene: Any, params: Params) -> Rows: ...
+    def verdicts(self, scene: SceneT, params: Params) -> Rows: ...
 
     @abc.abstractmethod
-    def observe(self, scene: Any, params: Params) -> Observation:
+    def observe(self, scene: SceneT, params: Params) -> Observation:
         """A dict of arrays. Core adds `time_step`. One named `action_mask` ([num_actions] bool) hides actions."""
 
-    def expert(self, scene: Any, params: Params) -> Array:
+    def expert(self, scene: SceneT, params: Params) -> Array:
         """A winning action, [] int32. Only imitation and the expert baseline need it."""
         raise InputError(f"{type(self).__name__} has no expert")
 
-    def tables(self) -> Any:
+    def tables(self) -> PyTree:
         """A pytree of NumPy arrays."""
         return None
 
@@ -99,28 +108,35 @@ class Family(abc.ABC):
     def random_action(self, key: Array, observation: Observation) -> Array:
         return pick_from(key, self.action_mask(observation))
 
-    def bounds(self, shapes: Mapping[str, Any], tables: Any) -> dict[str, Bounds]:
+    def bounds(self, shapes: Mapping[str, jax.ShapeDtypeStruct], tables: PyTree) -> dict[str, Bounds]:
         return {name: Bounds.of(part) for name, part in shapes.items()}
 
     # The rest serve the shipped families, and a new one can leave them alone.
 
-    def restart(self, key: Array, is_used: Array, params: Params) -> Any:
+    def level_maker(self) -> LevelMaker | None:
+        return None
+
+    def compact(self) -> Self:
+        """The same rules, with the observation that the shipped networks read."""
+        return self
+
+    def restart(self, key: Array, is_used: Array, params: Params) -> SceneT:
         """`start`, for auto-reset. Under vmap an env that goes on pays for it too, but drops the scene."""
         return self.start(key, params)
 
-    def verdicts_in_parts(self, scene: Any, params: Params) -> Sequence[Rows]:
+    def verdicts_in_parts(self, scene: SceneT, params: Params) -> Sequence[Rows]:
         """`verdicts`, cut where they come from different rules. A CPU judges the parts faster than the whole."""
         return (self.verdicts(scene, params),)
 
-    def undo_if(self, was_over: Array, before: Any, after: Any) -> Any:
+    def undo_if(self, was_over: Array, before: SceneT, after: SceneT) -> SceneT:
         """An episode that has ended gets the action -1. Restoring only what that changes is faster."""
         return select(was_over, before, after)
 
-    def prepare(self, scene: Any, params: Params) -> Any:
+    def prepare(self, scene: SceneT, params: Params) -> SceneT:
         """Store in the scene what `observe` and the next `act` would both work out."""
         return scene
 
-    def needs(self, scene: Any) -> Array | None:
+    def needs(self, scene: SceneT) -> Array | None:
         """How many ids of each sort the scene relies on. `params.tables.known` must have as many."""
         return None
 
@@ -132,7 +148,7 @@ class Family(abc.ABC):
     def is_terminated(self, outcome: Array, timed_out: Array) -> Array:
         return outcome != Outcome.RUNNING
 
-    def observe_with_rows_of(self, scene: Any, other: Any, params: Params) -> Observation:
+    def observe_with_rows_of(self, scene: SceneT, other: SceneT, params: Params) -> Observation:
         """For an ablation: this scene's page beside the other's requirements."""
         rows = {name: part for name, part in self.observe(other, params).items() if name.startswith("row_")}
         return self.observe(scene, params) | rows

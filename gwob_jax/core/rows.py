@@ -14,6 +14,7 @@ from gwob_jax.core import cpu
 from gwob_jax.core.arrays import Code, is_one_of
 from gwob_jax.core.state import Outcome, Params
 
+DUMMY_KEY = "_dummy"  # of row 0, which asks for nothing
 MOST_ROWS = 255  # each count takes a byte of one sum
 
 

@@ -8,8 +8,9 @@ from jax import Array
 from jax.typing import ArrayLike
 
 from gwob_jax.core import cpu
-from gwob_jax.core.arrays import flag, select
+from gwob_jax.core.arrays import PyTree, flag, select
 from gwob_jax.core.family import Events, Family
+from gwob_jax.core.protocol import Info
 from gwob_jax.core.rows import joined_rows, judge
 from gwob_jax.core.state import Observation, Outcome, Params, State
 from gwob_jax.errors import InputError
@@ -20,10 +21,10 @@ class Transition(NamedTuple):
     reward: Array
     terminated: Array
     truncated: Array
-    info: dict[str, Any]
+    info: Info
 
 
-def _first_state(family: Family, scene: Any, params: Params, is_chosen: bool = False) -> State:
+def _first_state(family: Family, scene: PyTree, params: Params, is_chosen: bool = False) -> State:
     needs = family.needs(scene)
     return State(
         scene=scene,
@@ -48,7 +49,7 @@ def begin(family: Family, key: Array, params: Params, **chosen: Any) -> State:
     return prepared(family, _first_state(family, scene, params, bool(chosen)), params)
 
 
-def replaying(state: Any, params: Any) -> Any:
+def replaying(state: State, params: Params) -> Params:
     """An episode on a level is followed by another on that level, unless `params` names the next."""
     level = getattr(state, "level", None)
     return params if level is None or params.level is not None else params.replace(level=level)
@@ -81,7 +82,9 @@ def _rewards(family: Family, before: State, after: State, events: Events, params
     return base + shaping.astype(jnp.float32), base
 
 
-def transition(family: Family, key: Any, before: State, action: ArrayLike, params: Params, **more: Any) -> Transition:
+def transition(
+    family: Family, key: PyTree, before: State, action: ArrayLike, params: Params, **more: Any
+) -> Transition:
     """One step, to a state that is not yet `prepared`. An episode that has ended stays as it is, and pays nothing."""
     action = jnp.asarray(action).astype(jnp.int32).reshape(())
     was_over = (before.outcome != Outcome.RUNNING) | (before.time >= params.max_steps_in_episode)
@@ -112,7 +115,7 @@ def transition(family: Family, key: Any, before: State, action: ArrayLike, param
     )
 
 
-def advance(family: Family, key: Any, before: State, action: ArrayLike, params: Params, **more: Any) -> Transition:
+def advance(family: Family, key: PyTree, before: State, action: ArrayLike, params: Params, **more: Any) -> Transition:
     """`transition`, to a state that can be observed and stepped."""
     step = transition(family, key, before, action, params, **more)
     return step._replace(state=prepared(family, step.state, params))

@@ -1,20 +1,25 @@
 """The host's side of an env: whatever is not a pure function of arrays."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, Self
 
 import jax
 import numpy as np
+from jax.typing import ArrayLike
+from PIL.Image import Image
 
 from gwob_jax.core.family import Family
 from gwob_jax.core.state import Observation, Params, State
-from gwob_jax.errors import InputError
+from gwob_jax.errors import InputError, brief
 
 
 class World:
     """It builds `tables`, and keeps what is needed to read them back. It may only ever grow."""
 
+    task_noun = "site"  # what `reset_to` calls the index of a task
+    tiers: Mapping[str, Collection[str]] = MappingProxyType({})  # names of tasks whose mean is worth reporting
     has_grown = False  # whether some earlier `tables` lack ids that it has since given out
 
     def __init__(self, family: Family) -> None:
@@ -50,10 +55,10 @@ class World:
     def can_draw(self, state: State, params: Params | None = None) -> bool:
         return False
 
-    def draw(self, state: State, params: Params | None = None, probabilities: Any = None) -> Any:
+    def draw(self, state: State, params: Params | None = None, probabilities: ArrayLike | None = None) -> Image:
         raise InputError(f"{type(self.family).__name__} has no pictures")
 
-    def draw_page(self, state: State, params: Params | None = None, probabilities: Any = None) -> Any:
+    def draw_page(self, state: State, params: Params | None = None, probabilities: ArrayLike | None = None) -> Image:
         return self.draw(state, params, probabilities)
 
     def export_html(self, state: State) -> str:
@@ -67,11 +72,15 @@ class World:
         """One for each task of its bank, if they have names."""
         return []
 
+    def task_products(self) -> list[str]:
+        """In a shop, the product that each task was written for."""
+        return []
+
     def task_weights(self, count: int) -> np.ndarray:
         """[count] float32, in proportion to how often `reset` draws each task."""
         return np.ones(count, np.float32)
 
-    def frames(self, states: Sequence[State], actions: Sequence[int], params: Params) -> list[Any]:
+    def frames(self, states: Sequence[State], actions: Sequence[int], params: Params) -> list[Image]:
         return [self.draw(state, params) for state in states]
 
     def describe(self, observation: Observation) -> str:
@@ -79,3 +88,11 @@ class World:
 
     def describe_action(self, action: int, observation: Observation) -> str:
         return f"action {action}"
+
+
+def check_index(what: str, index: Any, count: int) -> None:
+    """A traced index cannot be checked."""
+    if isinstance(index, jax.core.Tracer):
+        return
+    if np.ndim(index) or np.asarray(index).dtype.kind not in "iuO" or not 0 <= index < count:
+        raise InputError(f"there is no {what} {brief(np.asarray(index).tolist())}: the env has {count}")

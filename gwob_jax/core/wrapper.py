@@ -7,7 +7,10 @@ import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
 
-from gwob_jax.core.env import Step, auto_reset, overrides
+from gwob_jax.core.arrays import PyTree
+from gwob_jax.core.env import auto_reset, overrides
+from gwob_jax.core.protocol import Environment, Step
+from gwob_jax.core.state import Observation, Params, State
 from gwob_jax.core.transition import replaying
 from gwob_jax.errors import InputError
 
@@ -27,31 +30,31 @@ class Wrapper:
         doubled = Doubled(env)
     """
 
-    def __init__(self, env: Any) -> None:
-        self.env = env
+    def __init__(self, env: Environment) -> None:
+        self.env: Any = env  # it may have any further methods
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name == "env":  # copy and pickle ask before __init__ has run
             raise AttributeError(name)
         return getattr(self.env, name)
 
-    def observation(self, observation: Any) -> Any:
+    def observation(self, observation: Observation) -> Any:
         """What this wrapper shows in place of the wrapped env's observation."""
         return observation
 
-    def original_observation(self, observation: Any) -> Any:
+    def original_observation(self, observation: Observation) -> Any:
         return observation
 
-    def _shown(self, observation: Any, *rest: Any) -> Any:
+    def _shown(self, observation: Observation, *rest: Any) -> Any:
         return self.observation(observation), *rest
 
-    def reset(self, key: Array, params: Any = None) -> tuple[Any, Any]:
+    def reset(self, key: Array, params: Params | None = None) -> tuple[Observation, State]:
         return self._shown(*self.env.reset(key, params))
 
-    def step_without_reset(self, key: Array, state: Any, action: ArrayLike, params: Any = None) -> Step:
+    def step_without_reset(self, key: Array, state: State, action: ArrayLike, params: Params | None = None) -> Step:
         return self._shown(*self.env.step_without_reset(key, state, action, params))
 
-    def step(self, key: Array, state: Any, action: ArrayLike, params: Any = None) -> Any:
+    def step(self, key: Array, state: State, action: ArrayLike, params: Params | None = None) -> Any:
         if overrides(self, Wrapper, "reset", "step_without_reset"):
             params = self.default_params if params is None else params
             first = type(self).reset(self, key, replaying(state, params))
@@ -61,43 +64,43 @@ class Wrapper:
             info = info | {"final_observation": self.observation(info["final_observation"])}
         return *results, info
 
-    def reset_env(self, key: Array, params: Any = None) -> tuple[Any, Any]:
+    def reset_env(self, key: Array, params: Params | None = None) -> tuple[Observation, State]:
         return type(self).reset(self, key, params)  # gymnax's vector wrapper puts a batched `reset` on the instance
 
-    def step_env(self, key: Array, state: Any, action: ArrayLike, params: Any = None) -> tuple[Any, ...]:
+    def step_env(self, key: Array, state: State, action: ArrayLike, params: Params | None = None) -> tuple[Any, ...]:
         observation, state, reward, terminated, _, info = self.step_without_reset(key, state, action, params)
         return observation, state, reward, terminated, info
 
-    def reset_to(self, key: Array, params: Any = None, **chosen: Any) -> tuple[Any, Any]:
+    def reset_to(self, key: Array, params: Params | None = None, **chosen: Any) -> tuple[Observation, State]:
         if not overrides(self, Wrapper, "reset"):
             return self._shown(*self.env.reset_to(key, params, **chosen))
         if any(value is not None for value in chosen.values()):
             raise InputError(f"{type(self).__name__} has a reset of its own; choose its start with params.task")
         return self.reset_env(key, params)
 
-    def reset_to_level(self, key: Array, level: Any, params: Any = None) -> tuple[Any, Any]:
+    def reset_to_level(self, key: Array, level: PyTree, params: Params | None = None) -> tuple[Observation, State]:
         return self.reset_env(key, (self.default_params if params is None else params).replace(level=level))
 
-    def get_obs(self, state: Any, params: Any = None, key: Array | None = None) -> Any:
+    def get_obs(self, state: State, params: Params | None = None, key: Array | None = None) -> Any:
         return self.observation(self.env.get_obs(state, params, key))
 
-    def observe(self, key: Array, state: Any, action: Any, params: Any) -> Any:
+    def observe(self, key: Array, state: State, action: ArrayLike, params: Params) -> Any:
         return self.get_obs(state, params, key)
 
-    def action_mask(self, observation: Any) -> Array:
+    def action_mask(self, observation: Observation) -> Array:
         return self.env.action_mask(self.original_observation(observation))
 
-    def random_action(self, key: Array, observation: Any) -> Array:
+    def random_action(self, key: Array, observation: Observation) -> Array:
         return self.env.random_action(key, self.original_observation(observation))
 
-    def describe(self, observation: Any) -> str:
+    def describe(self, observation: Observation) -> str:
         return self.env.describe(self.original_observation(observation))
 
-    def describe_action(self, action: Any, observation: Any) -> str:
+    def describe_action(self, action: ArrayLike, observation: Observation) -> str:
         return self.env.describe_action(action, self.original_observation(observation))
 
 
-def refuse_unused_overrides(env: Any) -> None:
+def refuse_unused_overrides(env: Environment) -> None:
     """Learners call `step`. Where that would pass a wrapper's own rules by, the result would be wrong in silence."""
     kind = type(env)
     if isinstance(env, Wrapper):

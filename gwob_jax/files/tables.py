@@ -141,8 +141,10 @@ def parse_workbook(data: bytes, wanted: Header) -> Sheet:
 
 def _cell_text(value: Any) -> str:
     """A number with three decimals gets a fourth, so that its point is never taken to group thousands."""
-    text = f"{value:.15g}" if isinstance(value, float) else "" if value is None else str(value).strip()
-    return text + "0" * bool(isinstance(value, float) and re.fullmatch(r"\d+\.\d{3}", text))
+    if not isinstance(value, float):
+        return "" if value is None else str(value).strip()
+    text = f"{value:.15g}"
+    return text + "0" if re.fullmatch(r"\d+\.\d{3}", text) else text
 
 
 def parse_feed(data: bytes) -> Sheet:

@@ -39,7 +39,7 @@ def fields_of(
 
 def warn_of_unread(keys: Iterable[str], read: Collection[str]) -> None:
     if unread := sorted(set(keys) - set(read)):
-        warn(f"not read: {', '.join(brief(key) for key in unread[:20])}" + " and more" * (len(unread) > 20))
+        warn(f"not read: {', '.join(brief(key) for key in unread[:20])}" + (" and more" if len(unread) > 20 else ""))
 
 
 def check_version(fields: Mapping[str, Any], newest: int) -> None:

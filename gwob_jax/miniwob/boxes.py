@@ -19,7 +19,7 @@ def _own_size(node: Node, most: float) -> tuple[float, float]:
     if tag in _SIZES or tag.startswith("input"):
         width, height = _SIZES.get(tag, (100, 18))
         return min(width, most), height
-    width = _LETTER * len(node.text) + 14 * (tag == "button" or not node.text)
+    width = _LETTER * len(node.text) + (14 if tag == "button" or not node.text else 0)
     return min(width, most), 20 if tag == "button" else _LINE * max(-(-width // max(most, 1)), 1)
 
 
@@ -44,10 +44,10 @@ def place(nodes: Sequence[Node], left: float, top: float, width: float) -> tuple
         if node.pages and not is_inline:
             y = overlaid = y if overlaid is None else overlaid
         if node.children:
-            inset = 8 * (tag == "ul" and not node.look.classes)
+            inset = 8 if tag == "ul" and not node.look.classes else 0
             size = place(node.children, left + x + inset, top + y, max(room - inset, 12))
         size = (room if tag in ("td", "th") or not is_inline else size[0], size[1])
         node.box = (left + x, top + y, max(size[0], 2), size[1])
-        x, line = x + size[0] + 2 * (tag not in ("td", "th")), max(line, size[1] + 1)
+        x, line = x + size[0] + (2 if tag not in ("td", "th") else 0), max(line, size[1] + 1)
         widest = max(widest, x)
     return min(widest, width), y + line

@@ -5,6 +5,7 @@ import string
 from random import Random
 from typing import Any
 
+from gwob_jax.core.chance import sometimes
 from gwob_jax.miniwob.page import (
     INERT,
     WHITE,
@@ -65,7 +66,7 @@ def click_button_sequence(rng: Random) -> Blueprint:
 def click_button(rng: Random, labels: list[str] = _BUTTONS) -> Blueprint:
     nodes = [el("button", rng.choice(labels))]
     for _ in range(rng.randint(4, 6)):
-        label = [el("span", prose(rng, 3, 3)[:-1] + ":")] * (rng.random() < 0.5)
+        label = sometimes(rng, 0.5, el("span", prose(rng, 3, 3)[:-1] + ":"))
         choices = [el("div", prose(rng, 3, 3))], [*label, box("input_text", "text")], [el("button", rng.choice(labels))]
         nodes = rng.choice([nodes + (new := rng.choice(choices)), new + nodes])
     target, plan = pick_by_text(rng, [node for node in nodes if node.look.tag == "button"])
@@ -90,7 +91,8 @@ def click_widget(rng: Random) -> Blueprint:
         control = el(f"input_{kind}") if is_tick else el("input_text" if kind == "text" else kind, text)
         inside = el("label", control, el("t", text)) if is_tick else control
         widgets.append(el("div.widget", inside, **decides(kind == target)))
-        plan += [Step(control)] * (kind == target)
+        if kind == target:
+            plan.append(Step(control))
     return task(f'Click on a "{target}" widget.', {"target": target}, body(widgets), plan)
 
 
@@ -119,10 +121,10 @@ def _dialog(rng: Random, target: str, buttons: list[Node]) -> tuple[list[Node], 
     title = "div.ui-dialog-titlebar ui-corner-all ui-widget-header ui-helper-clearfix ui-draggable-handle"
     pane = "div.ui-dialog-buttonpane ui-widget-content ui-helper-clearfix"
     dialog = el(
-        _DIALOG.format("ui-dialog-buttons " * bool(buttons)),
+        _DIALOG.format("ui-dialog-buttons " if buttons else ""),
         el(title, el("span#ui-id-1.ui-dialog-title"), close, background=0xE9E9E9),
         el("div#dialog.ui-dialog-content ui-widget-content", el("p", prose(rng, 4, 8))),
-        *[el(pane, el("div.ui-dialog-buttonset", *buttons), background=WHITE)] * bool(buttons),
+        *([el(pane, el("div.ui-dialog-buttonset", *buttons), background=WHITE)] if buttons else []),
         *(el(f"div.ui-resizable-handle ui-resizable-{side}", box=(0, 0, 0.5, 0.5)) for side in _HANDLES),
         background=WHITE,
         box=(rng.randint(5, 20), rng.randint(15, 40), rng.randint(115, 140), 100),
@@ -157,7 +159,8 @@ def click_pie(rng: Random) -> Blueprint:
             **behaviour,
         )
         nodes.extend((el(f"path#wheelnav-divWheel-{path}.SVG_CLASS", box=at, **behaviour), text))
-        plan.extend([Step(text)] * (label == target))
+        if label == target:
+            plan.append(Step(text))
 
     for i, label in reversed(list(enumerate(labels))):
         angle = 2 * math.pi * i / len(labels)

@@ -21,8 +21,9 @@ from gwob_jax.miniwob.page import (
     task,
     toggles,
 )
+from gwob_jax.page.tables import TICKED
 from gwob_jax.sites.blueprint import PAGE, Blueprint, Operation, Step, Test, equals
-from gwob_jax.sites.tables import TICKED, Does
+from gwob_jax.sites.tables import Does
 
 _COLOURS = {
     "red": 0xFF0000, "blue": 0x0000FF, "olive": 0x808000, "lime": 0x00FF00, "black": 0x000000, "white": 0xFFFFFF,
@@ -58,7 +59,7 @@ def click_shades(rng: Random) -> Blueprint:
         colour = int.from_bytes(bytes(round(255 * part) for part in parts))
         behaviour = toggles(f"shade {i + 1}", selected=look("span.selected", colour))
         boxes.append(el("span", background=colour, box=_in_grid(i, 4, 30), **behaviour))
-        wanted[boxes[-1].cell] = TICKED * (name == target)
+        wanted[boxes[-1].cell] = TICKED if name == target else ""
     page = body([*boxes, done := submit("button#submit.secondary-action", box=(4, 100, 70, 24))])
     plan = [*(mends(each, wanted[each.cell]) for each in boxes), Step(done)]
     return task(f"Select all the shades of {target} and press Submit.", {"target": target}, page, plan, wanted)
@@ -97,7 +98,8 @@ def ascending_numbers(rng: Random) -> Blueprint:
             behaviour = goes_to(page + 1) if i == page < 4 else decides(i == page)
             spec, text = ("rect.SVG_CLASS", "") if page else ("text.SVG_CLASS", str(i + 1))
             nodes.append(el(spec, text, box=places[i], pages=(page,), **behaviour))
-            plan += [Step(nodes[-1])] * (i == page)
+            if i == page:
+                plan.append(Step(nodes[-1]))
     return task("Click on the numbers in ascending order.", {}, body([el("svg#area_svg.SVG_CLASS", *nodes)]), plan)
 
 

@@ -23,9 +23,10 @@ from gwob_jax.miniwob.page import (
     types,
 )
 from gwob_jax.miniwob.words import CODES, NAMES, PLACES, ordinal, prose
+from gwob_jax.page.tables import TICKED
 from gwob_jax.sites.blueprint import Blueprint, Cell, Node, Operation, Step, differs, equals
 from gwob_jax.sites.controls import Control
-from gwob_jax.sites.tables import TICKED, Does, Ending, Shows
+from gwob_jax.sites.tables import Content, Does, Ending
 
 _GENRES = (
     "action adventure comedy crime drama fantasy horror musical mystery romance satire thriller war western".split()
@@ -44,7 +45,7 @@ class _Picker(Control):
 
 
 def _labelled(kind: str, i: int, text: str, **behaviour: Any) -> tuple[Node, Node]:
-    tick = el(f"input_{kind}#ch{i}", shows=Shows.TICK, **behaviour)
+    tick = el(f"input_{kind}#ch{i}", content=Content.TICK, **behaviour)
     return el("label", tick, el("t", text, operations=INERT), operations=tick.operations), tick
 
 
@@ -55,7 +56,7 @@ def click_checkboxes(rng: Random, least: int = 2, most: int = 6, fewest_targets:
         *(_labelled("checkbox", i, text, **toggles(f"box {i}")) for i, text in enumerate(texts)), strict=True
     )
     wanted, half = (
-        {tick.cell: TICKED * (text in targets) for tick, text in zip(ticks, texts, strict=True)},
+        {tick.cell: TICKED if text in targets else "" for tick, text in zip(ticks, texts, strict=True)},
         -(-len(texts) // 2),
     )
     columns = [el("div#boxes-left", *labels[:half]), el("div#boxes-right", *labels[half:])]
@@ -193,12 +194,12 @@ def multi_orderings(rng: Random) -> Blueprint:
 def form_sequence_2(rng: Random) -> Blueprint:
     """As in the original, any radio button will do."""
     radio, place, number = rng.randint(1, 3), rng.randint(1, 3), str(rng.randint(-10, 50))
-    radios = [el("input_radio", shows=Shows.TICK, **_radio(str(i))) for i in (1, 2, 3)]
+    radios = [el("input_radio", content=Content.TICK, **_radio(str(i))) for i in (1, 2, 3)]
     for node in radios:
         node.operations += sets("a radio button", TICKED)
     fields = [box(f"input_text#input-{i}", f"box {i}") for i in (1, 2, 3)]
     page = body([el("div", *radios), el("div", *fields), el("div", done := submit())])
-    texts = {field.cell: number * (i == place) for i, field in enumerate(fields, 1)}
+    texts = {field.cell: number if i == place else "" for i, field in enumerate(fields, 1)}
     return task(
         f'Check the {ordinal(radio)} radio button and enter the number "{number}" into the {ordinal(place)} textbox.',
         {"radio target": radio, "textbox text": number, "textbox target": place},

@@ -1,9 +1,9 @@
 """How an element of MiniWoB++ looks to a policy, in the simulator and in the browser alike."""
 
-from gwob_jax.dom.tables import Role
 from gwob_jax.miniwob.words import POOLS
-from gwob_jax.sites.blueprint import Look
-from gwob_jax.sites.tables import SiteFlag, Sizes
+from gwob_jax.page.library import Look
+from gwob_jax.page.sizes import Sizes
+from gwob_jax.page.tables import Role, SiteFlag
 
 SIZES = Sizes(
     elements=128,

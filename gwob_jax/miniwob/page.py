@@ -9,9 +9,11 @@ from typing import Any
 from gwob_jax.miniwob import boxes
 from gwob_jax.miniwob.looks import look_for
 from gwob_jax.miniwob.words import LINKS, instruction_words, prose
-from gwob_jax.sites.blueprint import PAGE, Blueprint, Cell, Look, Node, Operation, Step, Value, Wanted, differs, equals
+from gwob_jax.page.library import Look
+from gwob_jax.page.tables import TICKED
+from gwob_jax.sites.blueprint import PAGE, Blueprint, Cell, Node, Operation, Step, Value, Wanted, differs, equals
 from gwob_jax.sites.controls import Control
-from gwob_jax.sites.tables import TICKED, Does, Ending, Shows
+from gwob_jax.sites.tables import Content, Does, Ending
 
 WHITE, BLACK = 0xFFFFFF, 0x000000
 CHOICE, RIGHT, WRONG = "choice", "right", "wrong"  # the cell that a final click sets, and its values
@@ -73,7 +75,7 @@ def follows(cell: str, value: Value, selected: Look, *operations: Operation) -> 
 
 
 def showing(cell: str) -> dict[str, Any]:
-    return {"cell": cell, "shows": Shows.VALUE}
+    return {"cell": cell, "content": Content.VALUE}
 
 
 def box(spec: str, cell: str, **more: Any) -> Node:
@@ -104,7 +106,9 @@ def linked_text(rng: random.Random, words: int = 20) -> tuple[list[Node], list[N
         if run and (is_link or i == words - 1 or rng.random() < 0.2):
             nodes.append(el("t", prose(rng, run, run).lower().rstrip(".")))
             run = 0
-        nodes += [el("span.alink", LINKS[rng.choice(stems) + rng.randrange(4)])] * is_link
+        link = LINKS[rng.choice(stems) + rng.randrange(4)]
+        if is_link:
+            nodes.append(el("span.alink", link))
     links = [node for node in nodes if node.look.tag == "span"]
     return (nodes, links) if links else linked_text(rng, words)
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from random import Random
 from typing import Any, NamedTuple
 
+from gwob_jax.core.chance import sometimes
 from gwob_jax.miniwob.page import (
     CHOICE,
     RIGHT,
@@ -25,9 +26,10 @@ from gwob_jax.miniwob.page import (
     types,
 )
 from gwob_jax.miniwob.words import PLACES, place
+from gwob_jax.page.tables import GARBLED, TICKED
+from gwob_jax.page.words import MONTHS
 from gwob_jax.sites.blueprint import PAGE, Blueprint, Cell, Node, Operation, Step, Test, Value, differs, equals
-from gwob_jax.sites.tables import GARBLED, TICKED, Does
-from gwob_jax.sites.words import MONTHS
+from gwob_jax.sites.tables import Does
 
 _YEAR, _DAYS = 2016, ("Su", "Mo", "Tu", "We", "Th", "Fr", "Sa")
 _WEEKEND, _UNSELECTABLE = (
@@ -61,18 +63,20 @@ def _status(cell: str, count: int, **more: Any) -> Node:
 
 def use_autocomplete(rng: Random) -> Blueprint:
     target = place(rng)
-    start, end = target[: rng.randint(2, 4)], target[-rng.randint(2, 4) :] * (rng.random() < 0.75)
+    start, end = target[: rng.randint(2, 4)], "".join(sometimes(rng, 0.75, target[-rng.randint(2, 4) :]))
     others = (start + place(rng).lower()[rng.randint(1, 3) :] for _ in range(rng.choice((0, 0, 1, 1, 2, 3, 5, 9))))
     texts, field = sorted({target, *others}), box("input_text#tags.ui-autocomplete-input", "text")
     menu, items = _suggestions(rng, 1, "text", start, texts)
     fitting = [item for item in items if item.text.endswith(end)]
     done = submit(
         operations=(
-            Operation(Does.SET, CHOICE, RIGHT, (Test("text", (*(i.text for i in fitting), *[start] * (not end))),)),
+            Operation(
+                Does.SET, CHOICE, RIGHT, (Test("text", (*(i.text for i in fitting), *([start] if not end else []))),)
+            ),
         )
     )
     page = body([el("label", "Tags:"), field, done], menu, _status("text", len(texts)))
-    instruction = f'Enter an item that starts with "{start}"' + f' and ends with "{end}"' * bool(end) + "."
+    instruction = f'Enter an item that starts with "{start}"' + (f' and ends with "{end}"' if end else "") + "."
     fields = {"start": start} | ({"end": end} if end else {})
     return task(instruction, fields, page, [types(field, "start"), Step(fitting[0]), Step(done)], boxes=["text"])
 
@@ -113,7 +117,7 @@ def _calendar(months: range) -> _Calendar:
     for page, month in enumerate(months, 1):
         for way, name, side in ((-1, "prev", "w"), (1, "next", "e")):
             icon, can = el(f"span.ui-icon ui-icon-circle-triangle-{side}", name.title()), month + way in months
-            spec = f"a.ui-datepicker-{name} ui-corner-all" + " ui-state-disabled" * (not can)
+            spec = f"a.ui-datepicker-{name} ui-corner-all" + (" ui-state-disabled" if not can else "")
             whole.arrows[month, way] = el(
                 spec, icon, **goes_to(page + way, *reaches(_turned_to(month + way))) if can else {}
             )
@@ -121,14 +125,14 @@ def _calendar(months: range) -> _Calendar:
         for week in calendar.Calendar(calendar.SUNDAY).monthdayscalendar(_YEAR, month):
             cells = []
             for weekday, day in enumerate(week):
-                spec, date = "td." + _WEEKEND * (weekday in (0, 6)), f"{month:02}/{day:02}/{_YEAR}"
+                spec, date = "td." + (_WEEKEND if weekday in (0, 6) else ""), f"{month:02}/{day:02}/{_YEAR}"
                 picks = goes_to(0, *sets("date", date), *sets("month", page))
                 whole.days[date] = el("a.ui-state-default", str(day), background=0xF6F6F6)
                 cells.append(el(spec, whole.days[date], **picks) if day else el(f"{spec} {_UNSELECTABLE}"))
             weeks.append(el("tr", *cells))
         title = el("span.ui-datepicker-month", MONTHS[month - 1]), el("span.ui-datepicker-year", str(_YEAR))
         header = "div.ui-datepicker-header ui-widget-header ui-helper-clearfix ui-corner-all"
-        names = (el("th." + _WEEKEND * (name[0] == "S"), el("span", name)) for name in _DAYS)
+        names = (el("th." + (_WEEKEND if name[0] == "S" else ""), el("span", name)) for name in _DAYS)
         whole.nodes.append(
             el(
                 "div#ui-datepicker-div.ui-datepicker ui-widget ui-widget-content ui-helper-clearfix ui-corner-all",

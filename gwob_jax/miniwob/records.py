@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from random import Random
 from typing import Any
 
+from gwob_jax.errors import counted
 from gwob_jax.miniwob.page import (
     CHOICE,
     INERT,
@@ -26,8 +27,9 @@ from gwob_jax.miniwob.page import (
     types,
 )
 from gwob_jax.miniwob.words import NAMES, handle, prose
+from gwob_jax.page.tables import TICKED
 from gwob_jax.sites.blueprint import PAGE, Blueprint, Node, Operation, Step, differs, equals
-from gwob_jax.sites.tables import TICKED, Does, Ending
+from gwob_jax.sites.tables import Does, Ending
 
 _RED = 0xF92525
 _INBOX, _MAIL, _REPLY, _FORWARD = range(4)
@@ -113,7 +115,8 @@ def email_inbox(
         threads.append(
             el("div.email-thread", left, el("div.email-right", el("div.email-actions", *icons.values())), **opens)
         )
-        plan += [Step(icons.get(action, name))] * (sender == by)
+        if sender == by:
+            plan.append(Step(icons.get(action, name)))
     header = el("div#main-header", el("h2", "Primary"), el("span#open-search"), background=_RED)
     mail, close, next_clicks = _open_mail(action)
     boxes = {"reply": box("textarea#reply-text", "message"), "forward": box("input_text.forward-sender", "to")}
@@ -156,14 +159,14 @@ def social_media(rng: Random) -> Blueprint:
             items = {
                 name: el(
                     f"li.{name}",
-                    text + f" {author}" * name.endswith("user"),
+                    text + (f" {author}" if name.endswith("user") else ""),
                     **decides((author, name) == (user, action)),
                 )
                 for name, text in (_MENU.items() if i in pages else ())
             }
             more = el("span.more", **toggles(PAGE, i))
             more.operations += reaches("the menu was opened") if author == user else ()
-            menu = el("span", more, *[el("ul", *items.values(), background=WHITE, pages=(i,))] * bool(items))
+            menu = el("span", more, *([el("ul", *items.values(), background=WHITE, pages=(i,))] if items else []))
             posts.append(_post(*about, [*clicks.values(), menu], el("span.spacer"), el("span.time", time), pages=pages))
             if author == user:
                 on_page = [equals(PAGE, page) for page in pages]
@@ -206,7 +209,7 @@ def social_media_all(rng: Random, some: bool = False) -> Blueprint:
         )
         plan.append(Step(icon, when=(equals(icon.cell, TICKED), equals("count", amount + 1))))
     plan += [Step(done, when=(equals("count", amount),)), *marks, Step(done)]
-    instruction = f'Click the "{label}" button on {amount} post{"s" * (amount > 1)} by {user} and then click Submit.'
+    instruction = f'Click the "{label}" button on {counted(amount, "post")} by {user} and then click Submit.'
     fields = {"button": label, "amount": amount, "user": user, "submit": "Submit"}
     return task(instruction, fields, page, plan, wanted | {"count": amount})
 

@@ -22,8 +22,8 @@ from gwob_jax.miniwob.page import (
     types,
 )
 from gwob_jax.miniwob.words import NAMES, PLACES, handle, ordinal, prose
+from gwob_jax.page.tables import TICKED
 from gwob_jax.sites.blueprint import PAGE, Blueprint, Node, Step, equals
-from gwob_jax.sites.tables import TICKED
 
 _TAB = "li.ui-tabs-tab ui-corner-top ui-state-default ui-tab"
 _SHUT = (
@@ -117,9 +117,11 @@ def navigate_tree(rng: Random) -> Blueprint:
         nodes = []
         while names:
             name, is_folder = names.pop(), rng.random() < 0.5
-            inside = [names.pop() for _ in range(rng.randint(0, min(len(names), 4)) * (is_folder and not depth))]
+            files = rng.randint(0, min(len(names), 4))
+            inside = [names.pop() for _ in range(files)] if is_folder and not depth else []
             label = el(f"span.{'folder' if is_folder else 'file'}", name)
-            found.extend([Step(label)] * (name == target))
+            if name == target:
+                found.append(Step(label))
             if not is_folder:
                 nodes.append(el("li" if names else "li.last", label, **decides(name == target)))
                 continue
@@ -133,7 +135,8 @@ def navigate_tree(rng: Random) -> Blueprint:
             if name == target:
                 for node in (handle, label):
                     node.operations, node.ending = decides(True).values()
-            folders.extend([mends(handle, TICKED)] * (not depth))
+            if not depth:
+                folders.append(mends(handle, TICKED))
             below = [el("ul", *entries(inside, 1), background=WHITE, show=(equals(name, TICKED),))] if inside else []
             nodes.append(el(f"li.{shut}", handle, label, *below, **folder))
         return nodes
@@ -145,9 +148,10 @@ def navigate_tree(rng: Random) -> Blueprint:
 
 def _pager(page: int, first: int, last: int, shown: range) -> tuple[Node, dict[str, Node]]:
     """Links by their text."""
-    items = [("prev", "<", page - 1)] * (page > first)
-    items += [("active" * (to == page), str(to - first + 1), to) for to in shown]
-    items += [("next", ">", page + 1)] * (page < last)
+    items = [("prev", "<", page - 1)] if page > first else []
+    items += [("active" if to == page else "", str(to - first + 1), to) for to in shown]
+    if page < last:
+        items.append(("next", ">", page + 1))
     links = {text: el("a.page-link", text, **goes_to(to)) for _, text, to in items}
     nodes = (el(f"li.page-item {kind}", links[text]) for kind, text, _ in items)
     return el("ul#pagination.pagination", *nodes, pages=(page,)), links

@@ -71,7 +71,9 @@ TIERS = {"tier1": TIER_1, "tier2": TIER_2}
 
 def task_names(tasks: Any = None) -> list[str]:
     """From a list, or from names parted by commas. `tier1` and `tier2` stand for theirs, and None for all."""
-    given = list(TASKS) if tasks is None else tasks.split(",") if isinstance(tasks, str) else tasks
+    if tasks is None:
+        return list(TASKS)
+    given = tasks.split(",") if isinstance(tasks, str) else tasks
     if not isinstance(given, Sequence) or not given or not all(isinstance(name, str) for name in given):
         raise InputError(f"tasks must be a list of names, got {brief(tasks)}")
     names: list[str] = []

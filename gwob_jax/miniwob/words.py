@@ -5,7 +5,7 @@ import random
 import re
 import string
 
-from gwob_jax.sites.tables import POOL
+from gwob_jax.page.tables import POOL
 
 _TOKEN = re.compile(r""""|'s\b|[^\s"]+?(?=(?:[.,:?!]|'s)?(?:\s|$)|")|\S""")
 

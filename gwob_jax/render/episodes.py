@@ -10,6 +10,7 @@ from typing import IO, Any
 import jax
 import numpy as np
 from jax import Array
+from jax.typing import ArrayLike
 from PIL import Image
 
 from gwob_jax.core.env import Env
@@ -25,7 +26,7 @@ def draw(
     state: State,
     env: Env | None = None,
     params: Params | None = None,
-    probabilities: Any = None,
+    probabilities: ArrayLike | None = None,
     page_only: bool = False,
 ) -> Image.Image:
     """One env's state. `probabilities` ([E], or one for each action) are laid over the elements.

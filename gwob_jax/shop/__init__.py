@@ -1,1 +1,1 @@
-"""Shop-v0. Its rules are in rules.py and verifier.py."""
+"""The shop: catalogue, search, requests, verifier and rules, and its view as Shop-v1 and Checkout-v1."""

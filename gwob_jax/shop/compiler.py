@@ -1,6 +1,7 @@
 """A catalogue and its goals to tables."""
 
 import functools
+import itertools
 import re
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -8,45 +9,25 @@ from typing import Any
 import jax
 import numpy as np
 
-from gwob_jax.core.rows import RowKind
+from gwob_jax.core.rows import DUMMY_KEY, RowKind
 from gwob_jax.core.strings import padded, ragged, split_into_rows
-from gwob_jax.dom.library import DUMMY_KEY, Library
-from gwob_jax.dom.pages import PagePlan, plain_span
-from gwob_jax.dom.tables import ABSENT, EMPTY
-from gwob_jax.errors import InputError, brief
+from gwob_jax.errors import InputError, brief, counted, warn
 from gwob_jax.files.values import as_cents, dollars
-from gwob_jax.forms.design import frames
 from gwob_jax.shop.catalog.instructions import is_a
 from gwob_jax.shop.catalog.phrases import Lexicon, Phrase, phrase_of
 from gwob_jax.shop.catalog.products import Catalog, Goal, Product
 from gwob_jax.shop.catalog.search import SearchEngine
-from gwob_jax.shop.design import TABS, ShopDesign, shop_blocks
+from gwob_jax.shop.design import TABS
 from gwob_jax.shop.language.listings import claims_of, hue_of, plain_values
 from gwob_jax.shop.language.words import COLOURS, MATERIALS
-from gwob_jax.shop.places import TITLE_ROWS, places_of
-from gwob_jax.shop.tables import PLACE_BITS, Listings, Offer, Place, Requirements, Task
+from gwob_jax.shop.places import TITLE_ROWS, ShopPlaces
+from gwob_jax.shop.reachability import find_targets
+from gwob_jax.shop.tables import ABSENT, PLACE_BITS, Listings, Offer, Place, Requirements, ShopTables, Task
 
 Row = tuple[RowKind, str, str, str]  # kind, key, value, option group
+Numberer = Callable[[str], int]  # it gives a string its id
 
 _KIND_WEIGHT, _SENTENCE_END = 3, re.compile(r"(?<=[.!?])\s+")
-
-
-def shop_pages(design: ShopDesign, library: Library) -> list[PagePlan]:
-    """The search, results, product and tab pages, in the order of Screen and laid out as ShopPlaces says."""
-    places, blocks = places_of(library.config), shop_blocks(design)
-    if places.card_rows < 1 or places.options < 0:
-        raise InputError(f"a shop's pages do not fit in {places.elements} elements; raise max_elements")
-    card = ["result", *["title"] * (places.card_rows - 1), "price"]
-    screens = (
-        ["box", "search"],
-        ["home", "back", "more", *card * places.cards],
-        ["home", "back", *["title"] * TITLE_ROWS, "price", *["option"] * places.options, *TABS, "buy"],
-        ["home", "back", *["text"] * places.text_rows],
-    )
-    return [
-        PagePlan([plain_span(library.add(block)) for block in (frames.PAGE, *map(blocks.__getitem__, names))])
-        for names in screens
-    ]
 
 
 def goal_rows(goal: Goal) -> list[Row]:
@@ -62,7 +43,9 @@ def goal_rows(goal: Goal) -> list[Row]:
     ]
     for kind, key, value, group in wanted + [(RowKind.OPTION, g or "option", value, g) for g, value in goal.options]:
         *others, last = goal.choices(value)
-        rows += [(RowKind.EITHER, "either", other, group) for other in others] + [(kind, key, last, group)] * bool(last)
+        rows += [(RowKind.EITHER, "either", other, group) for other in others] + (
+            [(kind, key, last, group)] if last else []
+        )
     return rows + [(RowKind.UNWANTED, "not", value, "") for value in goal.unwanted if value]
 
 
@@ -73,6 +56,11 @@ def row_names(goal: Goal) -> list[str]:
         others = [*others, value] if names and not names[-1] and len(names) > 1 else [value]
         names.append("" if kind in (RowKind.NONE, RowKind.EITHER) else f"{key}: {' or '.join(others)}")
     return names
+
+
+def sort_of_goal(goal: Goal) -> str:
+    """Goals that ask for as many things are about as hard as each other."""
+    return counted(len(goal_rows(goal)) - 1, "requirement")
 
 
 def goal_queries(goal: Goal, kind_weight: int = 1) -> list[str]:
@@ -102,9 +90,11 @@ class ShopCompiler:
     For a shop that is `to_be_read`, each sentence starts a line, and searches weigh the kind above the other words.
     """
 
-    def __init__(self, catalog: Catalog, library: Library, to_be_read: bool = False) -> None:
-        assert library.config.shop is not None
-        self.catalog, self.library, self.sizes = catalog, library, library.config.shop
+    def __init__(
+        self, catalog: Catalog, places: ShopPlaces, text_id: Numberer, label_id: Numberer, to_be_read: bool = False
+    ) -> None:
+        self.catalog, self.places, self.sizes = catalog, places, places.sizes
+        self._text_id, self._label_id = text_id, label_id
         self.lexicon = Lexicon()
         self.queries: dict[str, int] = {"": 0}
         self.goal_ids: dict[Goal, int] = {}
@@ -115,12 +105,13 @@ class ShopCompiler:
         self._refuses = False
         self._known: tuple[int, ...] = ()
         self._listings: Listings | None = None
-        room = places_of(library.config).options
+        self._offers: Offer
+        room = places.options
         for product in catalog.products:
             if len(buttons := product.buttons()) > room:
                 raise InputError(
                     f"{catalog.source}: product {product.id} has {len(buttons)} options but a page holds {room}; "
-                    f"raise max_elements to {library.config.elements + len(buttons) - room}"
+                    f"raise max_elements to {places.elements + len(buttons) - room}"
                 )
             for phrase in (product.kind, *product.labels, *product.options, *(value for _, value in buttons)):
                 self.lexicon.add(phrase)
@@ -134,11 +125,6 @@ class ShopCompiler:
     @property
     def _asked(self) -> tuple[int, ...]:
         return len(self.lexicon.ids), len(self.kinds), self._refuses
-
-    @property
-    def is_stale(self) -> bool:
-        """Whether a goal has brought something that the products were not yet searched for."""
-        return self._known != self._asked
 
     def _term(self, kind: RowKind, value: str) -> int:
         self._refuses |= kind == RowKind.UNWANTED
@@ -155,13 +141,13 @@ class ShopCompiler:
         for kind, key, value, group in dict.fromkeys(row for goal in goals for row in goal_rows(goal)):
             self._term(kind, value)
             self.lexicon.add(group)
-            self.library.labels.add(key)
-            self.library.texts.add(value)
+            self._label_id(key)
+            self._text_id(value)
         self._note_kinds(goals)
 
     def tasks(self, goals: Sequence[Goal], rank: bool = True) -> Task:
         """[goals] tasks. Without `rank` the rows search for nothing, and the host must bring the results."""
-        width, library = 1 + self.sizes.requirements, self.library
+        width = 1 + self.sizes.requirements
         all_rows = [goal_rows(goal) for goal in goals]
         for goal, rows in zip(goals, all_rows, strict=True):
             if len(rows) > width:
@@ -183,8 +169,8 @@ class ShopCompiler:
         self._note_kinds(goals)
         return Task(
             wanted=wanted,
-            key=column(lambda kind, key, value, group: library.labels.add(key), np.uint16),
-            value=column(lambda kind, key, value, group: library.texts.add(value)),
+            key=column(lambda kind, key, value, group: self._label_id(key), np.uint16),
+            value=column(lambda kind, key, value, group: self._text_id(value)),
             query=ragged(
                 (
                     map(self._query, goal_queries(goal, _KIND_WEIGHT if self._to_be_read else 1)) if rank else ()
@@ -222,7 +208,43 @@ class ShopCompiler:
         impostures = [term for term in places if term in self.kinds and not is_a(product, self.kinds[term])]
         return [term << PLACE_BITS | where for term, where in [*places.items(), *((t, 0) for t in impostures)] if term]
 
-    def products(self) -> tuple[Offer, Listings]:
+    @property
+    def offers(self) -> Offer:
+        """Every product as the verifier reads it, in the catalogue's order."""
+        if self._known != self._asked:  # a goal has brought something that the products were not yet searched for
+            self._compile_products()
+        return self._offers
+
+    def tables(self, tasks: Task) -> ShopTables:
+        offers, count = self.offers, np.asarray(len(tasks.goal), np.int32)
+        assert self._listings is not None
+        return ShopTables(offers, self._listings, jax.tree.map(padded, tasks), count, self.results())
+
+    def with_targets(self, tasks: Task, searches: int | None = None) -> Task:
+        """Each gets a right product that one of its first `searches` finds, or else ABSENT."""
+        return tasks.replace(target=find_targets(tasks, tasks.query[:, :searches], self.offers, self.results()))
+
+    def reachable(self, goals: Sequence[Goal], searches: int | None = None) -> tuple[Task, list[Goal], list[Goal]]:
+        """The tasks of the goals that a search can reach, those goals, and the others."""
+        tasks, source = self.with_targets(self.tasks(goals), searches), self.catalog.source
+        is_reached = tasks.target != ABSENT
+        reached, lost = list(itertools.compress(goals, is_reached)), list(itertools.compress(goals, ~is_reached))
+        if lost:
+            message = (
+                f"{source}: {len(lost)} of {len(goals)} goals are left out, since no search leads to a "
+                f"product that meets them; the first is {brief(lost[0].instruction)}"
+            )
+            if not reached:
+                raise InputError(message)
+            warn(message)
+        if self.clipped_texts:
+            warn(
+                f"{source}: {self.clipped_texts} texts are longer than their place on a page. Their ends are not "
+                "shown, but the verifier reads them whole"
+            )
+        return jax.tree.map(lambda column: column[is_reached], tasks), reached, lost
+
+    def _compile_products(self) -> None:
         products, add = self.catalog.products, self.lexicon.add
         buttons = [product.buttons() for product in products]
         width = max(1, *map(len, buttons))
@@ -242,29 +264,31 @@ class ShopCompiler:
         self._known = self._asked
         self._listings = self._listings or self._print(buttons, width)
         title_terms = ragged([fact >> PLACE_BITS for fact in row if fact & _PRINTED[0]] for row in facts)
-        return jax.tree.map(padded, offers), self._listings.replace(title_terms=padded(title_terms))
+        self._offers, self._listings = (
+            jax.tree.map(padded, offers),
+            self._listings.replace(title_terms=padded(title_terms)),
+        )
 
     def _print(self, buttons: list[list[tuple[str, str]]], width: int) -> Listings:
-        products, library = self.catalog.products, self.library
-        places, tokens = places_of(library.config), library.config.element_tokens
+        products, places = self.catalog.products, self.places
 
         def rows_of(texts: Sequence[str], room: int) -> list[int]:
             texts = [part for text in texts for part in _SENTENCE_END.split(text)] if self._to_be_read else texts
-            rows = [row for text in texts for row in split_into_rows(text, tokens)]
+            rows = [row for text in texts for row in split_into_rows(text, places.line_tokens)]
             self.clipped_texts += len(rows) > room
-            return [library.texts.add(row) for row in rows[:room]]
+            return [self._text_id(row) for row in rows[:room]]
 
         # The tabs' texts get their ids last, so that no other id depends on a page not yet seen.
-        titles = [rows_of([product.title], TITLE_ROWS) or [EMPTY] for product in products]
+        titles = [rows_of([product.title], TITLE_ROWS) or [self._text_id("")] for product in products]
         self.clipped_texts += sum(places.card_rows < len(title) for title in titles)
-        prices = [library.texts.add(product.price) for product in products]
-        options = ragged(([library.texts.add(value) for _, value in row] for row in buttons), width, ABSENT)
-        headings = ragged(([library.labels.add(group) for group, _ in row] for row in buttons), width)
+        prices = [self._text_id(product.price) for product in products]
+        options = ragged(([self._text_id(value) for _, value in row] for row in buttons), width, ABSENT)
+        headings = ragged(([self._label_id(group) for group, _ in row] for row in buttons), width)
         tabs = [rows_of(texts, places.text_rows) for product in products for texts in tab_texts(product)]
         lengths = np.array([len(rows) for rows in tabs], np.int32)
         listings = Listings(
             printed=np.column_stack([ragged(titles, TITLE_ROWS, ABSENT), np.array(prices, np.int32), options]),
-            title_terms=np.zeros(0, np.int32),  # `products` knows them
+            title_terms=np.zeros(0, np.int32),  # `_compile_products` knows them
             option_heading=headings.astype(np.uint16),
             tab_start=(np.cumsum(lengths, dtype=np.int32) - lengths).reshape(-1, len(TABS)),
             tab_rows=lengths.reshape(-1, len(TABS)),

@@ -1,4 +1,4 @@
-"""A shop's pages: the file that describes them, and the nodes that they are made of."""
+"""A shop's screens, and the file that describes them."""
 
 import os
 from collections.abc import Mapping
@@ -8,7 +8,6 @@ from typing import Any
 
 from gwob_jax import limits
 from gwob_jax.core.arrays import Code
-from gwob_jax.dom.nodes import STRETCH, Block, Effect, Node, Shows
 from gwob_jax.errors import InputError, located
 from gwob_jax.files.bundled import DATA_DIR
 from gwob_jax.files.documents import read_json
@@ -16,7 +15,7 @@ from gwob_jax.files.values import as_int, as_text, check_version, fields_of
 
 FORMAT_VERSION = 1
 TABS = ("description", "features", "reviews")
-_BUTTONS = ("search", "home", "back", "more", *TABS, "buy")
+BUTTONS = ("search", "home", "back", "more", *TABS, "buy")
 
 
 class Screen(Code):
@@ -32,7 +31,7 @@ class ShopDesign:
     name: str
     results_per_page: int
     max_results: int
-    labels: Mapping[str, str]  # the text of each of _BUTTONS
+    labels: Mapping[str, str]  # the text of each of BUTTONS
 
     def to_json(self) -> dict[str, Any]:
         return {"version": FORMAT_VERSION, **vars(self)}
@@ -47,7 +46,7 @@ def load_shop_design(source: Any = None, encoding: str | None = None) -> ShopDes
     with located(str(source) if is_path else "shop"):
         own = fields_of(read_json(Path(source), encoding) if is_path else source or {}, allowed=fields)
         check_version(own, FORMAT_VERSION)
-        labels = fields["labels"] | fields_of(own.get("labels", {}), allowed=_BUTTONS)
+        labels = fields["labels"] | fields_of(own.get("labels", {}), allowed=BUTTONS)
         labels = {button: as_text(text, button) for button, text in labels.items()}
         if len({text.lower() for text in labels.values() if text}) < len(labels):
             raise InputError("every button needs a label of its own")
@@ -57,33 +56,3 @@ def load_shop_design(source: Any = None, encoding: str | None = None) -> ShopDes
             raise InputError("results_per_page must be from 1 to max_results")
         limits.check("max_results", total, limits.OPTIONS)
         return ShopDesign(as_text(fields["name"], "name"), per_page, total, labels)
-
-
-def shop_blocks(design: ShopDesign) -> dict[str, Block]:
-    """One single-node block for each part of a shop's pages."""
-
-    def block(tag: str, classes: str, height: int, effect: Effect = Effect.NONE, **more: Any) -> Block:
-        more = {"name": more.get("text", "")} | more
-        node = Node(tag, classes, (15, 0, 345, height), narrowing=STRETCH, effect=effect, **more)
-        return Block(node, in_form=False, margins=(0, 4))
-
-    effects = {
-        "search": Effect.NONE,
-        "home": Effect.HOME,
-        "back": Effect.BACK,
-        "more": Effect.MORE,
-        "buy": Effect.BUY,
-    }
-    blocks = {
-        name: block("button", "btn", 31, effects.get(name, Effect.READ), text=design.labels[name], id=name)
-        for name in _BUTTONS
-    }
-    shown: dict[str, Any] = {"shows": Shows.TEXT}
-    return blocks | {
-        "box": block("input_text", "form-control", 38, Effect.SEARCH, id="box", placeholder=design.labels["search"]),
-        "result": block("a", "product-link", 21, Effect.OPEN, **shown),
-        "title": block("h4", "title", 21, **shown),
-        "price": block("span", "price", 21, **shown),
-        "option": block("button", "option", 31, Effect.SELECT, restyled="option selected", **shown),
-        "text": block("p", "", 21, **shown),
-    }

@@ -1,71 +1,93 @@
-"""Shop-v0: search for a product that meets an instruction, select its options, and buy it."""
+"""Shop-v1: the observation has the request's words and the page's, and no sign of what matches or was seen."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
+from jax.typing import ArrayLike
 
-from gwob_jax.core.arrays import row_of
+from gwob_jax.core import cpu
+from gwob_jax.core.arrays import flag, row_of, take
 from gwob_jax.core.family import Events
-from gwob_jax.core.rows import RowKind, Rows
+from gwob_jax.core.rows import RowKind, Rows, Verdict
 from gwob_jax.core.state import Observation, Params
-from gwob_jax.dom.family import PageFamily, compact_observation
-from gwob_jax.dom.pages import aim_at
-from gwob_jax.dom.tables import ABSENT, ALWAYS, Page, Tables
-from gwob_jax.errors import InputError
+from gwob_jax.page.family import PageFamily
+from gwob_jax.page.tables import SiteFlag
 from gwob_jax.shop.design import Screen
-from gwob_jax.shop.expert import shop_expert
-from gwob_jax.shop.rules import Search, act_on_shop, start_shop
-from gwob_jax.shop.tables import ShopScene
-from gwob_jax.shop.verifier import judge_order
-from gwob_jax.shop.view import dense_parts, view_shop
+from gwob_jax.shop.expert import reading_expert
+from gwob_jax.shop.places import ShopPlaces
+from gwob_jax.shop.rules import Click, act_on_shop, results_on_page, start_shop
+from gwob_jax.shop.tables import ABSENT, Move, ShopScene
+from gwob_jax.shop.verifier import ROW_KINDS, judge_order, judge_what_was_shown
+from gwob_jax.shop.view import current_screen, on_options, printed_screens, with_stored_scalars
+
+
+def _moves(places: ShopPlaces) -> np.ndarray:
+    """[screens, E] uint8: what acting on each element does."""
+    moves = np.zeros((Screen.FORM + 1, places.elements), np.uint8)
+    search, results, product = moves[: Screen.TAB]
+    search[places.box] = Move.SEARCH
+    moves[Screen.RESULTS : Screen.FORM, [places.home, places.back]] = Move.HOME, Move.BACK
+    results[places.more] = Move.MORE
+    results[places.first_card : places.link_of(places.cards) : places.card_size] = Move.OPEN
+    product[places.first_option : places.first_tab] = Move.SELECT
+    product[places.first_tab : places.buy] = Move.READ
+    product[places.buy] = Move.BUY
+    return moves
 
 
 @dataclass(frozen=True)
-class Shop(PageFamily):
-    kinds: ClassVar[tuple[RowKind, ...]] = (RowKind.KIND, RowKind.ATTRIBUTE, RowKind.OPTION, RowKind.PRICE)
-    has_levels: ClassVar[bool] = False
+class ReadingShop(PageFamily[ShopScene]):
+    """A row on the search box searches with that row's words."""
+
+    places: ShopPlaces
+    after_buying: Screen = Screen.PRODUCT
+    kinds: ClassVar[tuple[RowKind, ...]] = ROW_KINDS
 
     def num_tasks(self, params: Params) -> int:
         return int(params.tables.shop.num_tasks)
 
-    def start(self, key: Array, params: Params, goal: Any = None) -> ShopScene:
-        if params.level is not None:
-            raise InputError("levels need Forms-v0 with the corrected rules")
-        return start_shop(self.config, key, params.tables.shop, params.task if goal is None else goal)
+    def start(self, key: Array, params: Params, goal: ArrayLike | None = None) -> ShopScene:
+        return start_shop(self.places, key, params.tables.shop, params.task if goal is None else goal)
 
-    def page(self, scene: ShopScene, params: Params) -> Page:
-        """The shop's screens are the bank's first pages."""
-        return row_of(params.tables.pages, scene.screen)
-
-    def act(
-        self, key: Array, scene: ShopScene, action: Array, params: Params, search: Search | None = None
-    ) -> tuple[ShopScene, Events]:
-        tables = params.tables
-        aim = aim_at(self.config, tables.nodes, tables.pages, scene.screen, jnp.uint32(1 << ALWAYS), action)
-        return act_on_shop(self.config, scene, aim, tables.shop, search, after_buying=Screen.PRODUCT)
+    def act(self, key: Array, scene: ShopScene, action: Array, params: Params) -> tuple[ShopScene, Events]:
+        size = self.places.elements
+        row, element = (part.astype(jnp.int32) for part in jnp.divmod(action.astype(jnp.uint32), jnp.uint32(size)))
+        move = jnp.where(action >= 0, take(_moves(self.places).ravel(), scene.screen * size + element), 0)
+        return act_on_shop(self.places, scene, Click(element, row, move), params.tables.shop, None, self.after_buying)
 
     def undo_if(self, was_over: Array, before: ShopScene, after: ShopScene) -> ShopScene:
         return after
 
     def verdicts(self, scene: ShopScene, params: Params) -> Rows:
-        return judge_order(scene, params.tables.shop)
+        """A requirement earns its share once a page has shown that it is met, and only on a product that can win.
 
-    def view(self, scene: ShopScene, params: Params) -> Observation:
-        page, parts = self.page(scene, params), view_shop(self.config, scene, params.tables.shop)
-        return compact_observation(self.config, page, (page.display > 0) & (parts["content"] != ABSENT), parts)
+        So reading never costs, and neither does leaving a wrong product.
+        """
+        shop = params.tables.shop
+        rows, shown = judge_order(scene, shop), judge_what_was_shown(scene, shop)
+        can_win = ~(rows.verdict == Verdict.FAILED).any()
+        return rows._replace(credited=rows.credited & (shown == Verdict.MET) & can_win)
 
-    def densify(self, compact: Observation, tables: Tables) -> Observation:
-        return super().densify(compact, tables) | dense_parts(self.config, compact)
+    def observe(self, scene: ShopScene, params: Params) -> Observation:
+        tables, places, scene = params.tables, self.places, with_stored_scalars(scene)
+        parts = current_screen(scene, printed_screens(places, scene, tables.shop, results_on_page(places, scene)))
+        is_selected = (scene.screen == Screen.PRODUCT) & cpu.stored(on_options(places, scene.selected))
+        look = take(tables.screen_looks, jnp.where(scene.screen >= Screen.TAB, Screen.TAB + scene.tab, scene.screen))
+        look = jnp.where(parts["heading"] > 0, take(tables.option_looks, parts["heading"]), look)
+        shown, request = (look > 0) & (parts["content"] != ABSENT), row_of(tables.requests, scene.task.goal)
+        return {
+            "look": jnp.where(shown, look, 0),
+            "content": jnp.where(shown, parts["content"], 0),
+            "flags": flag(shown & is_selected, SiteFlag.SELECTED),
+            "element_mask": shown,
+            "row_key": request.row_key,
+            "row_value": request.row_value,
+            "row_mask": (request.row_key > 0) | (jnp.arange(self.config.rows) == 0),
+            "instruction": request.instruction,
+        }
 
     def expert(self, scene: ShopScene, params: Params) -> Array:
-        return shop_expert(self.config, scene, params.tables.shop)
-
-    def needs(self, scene: ShopScene) -> Array:
-        task = scene.task
-        used = (task.value, task.key, task.query, jnp.maximum(task.wanted.term, task.wanted.group))
-        return jnp.stack([ids.max().astype(jnp.int32) + 1 for ids in used])
-
-    def observe_with_rows_of(self, scene: ShopScene, other: ShopScene, params: Params) -> Observation:
-        return self.observe(scene.replace(task=other.task), params)
+        return reading_expert(self.places, scene, params.tables)

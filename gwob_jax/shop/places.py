@@ -2,21 +2,38 @@
 
 import functools
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeVar
 
-from gwob_jax.dom.config import Config
+from jax import Array
+
 from gwob_jax.shop.design import TABS
 
 TITLE_ROWS = 6
+
+Index = TypeVar("Index", int, Array)
+
+
+@dataclass(frozen=True)
+class ShopSizes:
+    requirements: int = 20  # product rows; each takes a bit of one uint32
+    results_per_page: int = 10
+    max_results: int = 50
+    history: int = 32  # how many opened products stay marked
 
 
 @dataclass(frozen=True)
 class ShopPlaces:
     """Parts that are absent leave gaps."""
 
-    first: int
     elements: int
-    cards: int
+    sizes: ShopSizes
+    first: int = 0  # the elements before it are the page's frame
+    fields: int = 0  # rows that follow the goal's
+    line_tokens: int = 10
+
+    @property
+    def cards(self) -> int:
+        return self.sizes.results_per_page
 
     @property
     def home(self) -> int:
@@ -47,7 +64,7 @@ class ShopPlaces:
     def card_size(self) -> int:
         return self.card_rows + 1
 
-    def link_of(self, card: Any) -> Any:
+    def link_of(self, card: Index) -> Index:
         """The first element of a result's card, which opens it."""
         return self.first_card + card * self.card_size
 
@@ -80,10 +97,3 @@ class ShopPlaces:
     @property
     def text_rows(self) -> int:
         return self.elements - self.text
-
-
-@functools.cache
-def places_of(config: Config) -> ShopPlaces:
-    assert config.shop is not None
-    first = 0 if config.actionable else config.persistent_elements + 1
-    return ShopPlaces(first, config.elements, config.shop.results_per_page)

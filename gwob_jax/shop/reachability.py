@@ -9,8 +9,7 @@ import jax
 import numpy as np
 
 from gwob_jax.core.arrays import Table
-from gwob_jax.dom import tables
-from gwob_jax.shop.tables import Offer, Requirements, Task
+from gwob_jax.shop.tables import ABSENT, Offer, Requirements, Task
 from gwob_jax.shop.verifier import Advice, verify
 
 _PAIRS_PER_CALL = 4096
@@ -48,10 +47,10 @@ def find_targets(tasks: Task, queries: Table, offers: Offer, results: np.ndarray
     everyone = np.arange(len(queries))
     is_found = np.array([(results[row] == own).any() for row, own in zip(queries, tasks.target, strict=True)])
     is_right = can_be_bought(tasks.wanted, offers, everyone, tasks.target)
-    targets = np.where(is_found & is_right, tasks.target, tables.ABSENT).astype(np.int32)
+    targets = np.where(is_found & is_right, tasks.target, ABSENT).astype(np.int32)
 
-    lost = everyone[targets == tables.ABSENT]
-    candidates = [np.setdiff1d(results[queries[goal]], [tables.ABSENT]) for goal in lost]
+    lost = everyone[targets == ABSENT]
+    candidates = [np.setdiff1d(results[queries[goal]], [ABSENT]) for goal in lost]
     goals = np.repeat(lost, [len(products) for products in candidates])
     products = np.concatenate([np.zeros(0, np.int32), *candidates])
     right = can_be_bought(tasks.wanted, offers, goals, products)

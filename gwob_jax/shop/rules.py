@@ -1,21 +1,18 @@
 """The rules of a shop: how it starts, and what an action does. verifier.py has what is right to buy."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import jax.numpy as jnp
 from jax import Array
+from jax.typing import ArrayLike
 
 from gwob_jax.core import cpu
 from gwob_jax.core.arrays import Table, row_of, take
 from gwob_jax.core.chance import chosen_or_picked
 from gwob_jax.core.family import Events
-from gwob_jax.dom.config import Config
-from gwob_jax.dom.nodes import Effect
-from gwob_jax.dom.pages import Aim
-from gwob_jax.dom.tables import ABSENT
 from gwob_jax.shop.design import Screen
-from gwob_jax.shop.places import ShopPlaces, places_of
-from gwob_jax.shop.tables import ShopScene, ShopTables, Task
+from gwob_jax.shop.places import ShopPlaces
+from gwob_jax.shop.tables import ABSENT, Move, ShopScene, ShopTables, Task
 
 
 class Search(NamedTuple):
@@ -25,12 +22,18 @@ class Search(NamedTuple):
     found: Table  # [max_results] int32 products
 
 
-def start_shop(config: Config, key: Array, catalog: ShopTables, task: Any) -> ShopScene:
+class Click(NamedTuple):
+    element: Array  # [] int32
+    row: Array  # [] int32, maybe past the last
+    move: Array  # [] uint8 Move
+
+
+def start_shop(places: ShopPlaces, key: Array, catalog: ShopTables, task: Task | ArrayLike | None) -> ShopScene:
     """`task` is a Task, a goal's index, or None to draw one."""
-    sizes = config.shop
-    assert sizes is not None
+    sizes = places.sizes
+    stream = sizes.requirements + places.fields + 2  # those before it draw a form's site and profile
     if not isinstance(task, Task):
-        task = row_of(catalog.tasks, chosen_or_picked(task, key, config.rows + 1, catalog.num_tasks))
+        task = row_of(catalog.tasks, chosen_or_picked(task, key, stream, catalog.num_tasks))
     return ShopScene(
         task=task,
         screen=jnp.int32(Screen.SEARCH),
@@ -55,49 +58,49 @@ def results_on_page(places: ShopPlaces, shop: ShopScene) -> Array:
 
 
 def act_on_shop(
-    config: Config, shop: ShopScene, aim: Aim, catalog: ShopTables, search: Search | None, after_buying: Screen
+    places: ShopPlaces, shop: ShopScene, click: Click, catalog: ShopTables, search: Search | None, after_buying: Screen
 ) -> tuple[ShopScene, Events]:
     """Buying submits, and leads to the screen `after_buying`."""
-    places, effect = places_of(config), aim.effect
+    move = click.move
     if search is not None:
-        effect = jnp.where(search.happens & (shop.screen != Screen.FORM), jnp.uint8(Effect.SEARCH), effect)
-    searches, searched = effect == Effect.SEARCH, shop.searched
+        move = jnp.where(search.happens & (shop.screen != Screen.FORM), jnp.uint8(Move.SEARCH), move)
+    searches, searched = move == Move.SEARCH, shop.searched
     if search is None:
-        row = jnp.minimum(aim.row, len(shop.task.query) - 1)
+        row = jnp.minimum(click.row, len(shop.task.query) - 1)
         query = take(shop.task.query, row)
-        searches &= (row == aim.row) & (query > 0)
+        searches &= (row == click.row) & (query > 0)
         found = take(catalog.results, query)
         searched |= searches.astype(jnp.uint32) << row.astype(jnp.uint32)
     else:
         found = jnp.asarray(search.found)
 
-    card = (aim.element - places.first_card) // places.card_size
+    card = (click.element - places.first_card) // places.card_size
     result = take(results_on_page(places, shop), jnp.clip(card, 0, places.cards - 1))
-    opens = (effect == Effect.OPEN) & (result != ABSENT)
+    opens = (move == Move.OPEN) & (result != ABSENT)
     product = jnp.where(opens, result, shop.product)
     is_unseen = opens & (shop.opened != product).all()
     entry = is_unseen & (jnp.arange(len(shop.opened)) == shop.num_opened % len(shop.opened))
 
-    reads = effect == Effect.READ
-    tab = jnp.where(reads, aim.element - places.first_tab, shop.tab)
+    reads = move == Move.READ
+    tab = jnp.where(reads, click.element - places.first_tab, shop.tab)
     read_now = jnp.where(reads & (shop.opened == product), 1 << tab, 0).astype(jnp.uint8)
 
     groups = take(catalog.offers.option_group, shop.product)
-    is_button = jnp.arange(len(groups)) == aim.element - places.first_option
-    group = jnp.where(is_button & (effect == Effect.SELECT), groups, 0).max()
+    is_button = jnp.arange(len(groups)) == click.element - places.first_option
+    group = jnp.where(is_button & (move == Move.SELECT), groups, 0).max()
     selects = group > 0
     selected = jnp.where(selects & (groups == group), is_button, shop.selected)
 
     on_results = shop.screen == Screen.RESULTS
-    turn = (effect == Effect.MORE).astype(jnp.int32) - ((effect == Effect.BACK) & on_results & (shop.results_page > 0))
-    buys = effect == Effect.BUY
+    turn = (move == Move.MORE).astype(jnp.int32) - ((move == Move.BACK) & on_results & (shop.results_page > 0))
+    buys = move == Move.BUY
     screen = shop.screen
     for happens, next_screen in (
         (searches, Screen.RESULTS),
         (opens, Screen.PRODUCT),
         (reads, Screen.TAB),
-        (effect == Effect.HOME, Screen.SEARCH),
-        ((effect == Effect.BACK) & ~on_results, shop.screen - 1),
+        (move == Move.HOME, Screen.SEARCH),
+        ((move == Move.BACK) & ~on_results, shop.screen - 1),
         (buys, after_buying),
     ):
         screen = jnp.where(happens, jnp.int32(next_screen), screen)
@@ -115,4 +118,4 @@ def act_on_shop(
         num_opened=shop.num_opened + is_unseen,
     )
     changed = searches | (screen != shop.screen) | (turn != 0) | (selected != shop.selected).any()
-    return after, Events(submitted=buys, changed=changed, on_page=aim.on_page)
+    return after, Events(submitted=buys, changed=changed)

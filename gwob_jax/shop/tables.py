@@ -1,12 +1,29 @@
 """The tables of a catalogue, and a shop's scene. Axes: G the dummy and product rows, P products, O option buttons."""
 
-from enum import IntFlag
+from enum import IntEnum, IntFlag
 from typing import Self
 
 from flax import struct
 from jax import Array
 
 from gwob_jax.core.arrays import Table
+from gwob_jax.sites.tables import Tables as SiteTables
+
+ABSENT = -1  # in place of a product or a text
+
+
+class Move(IntEnum):
+    """What acting on an element does. The replicas' own effects take the numbers between."""
+
+    NONE = 0
+    SEARCH = 14
+    OPEN = 15
+    MORE = 16
+    BACK = 17
+    HOME = 18
+    READ = 19
+    SELECT = 20
+    BUY = 21
 
 
 class Place(IntFlag):
@@ -92,3 +109,29 @@ class ShopScene(struct.PyTreeNode):
     def shop(self) -> Self:
         """So that `state.shop` is the shop's scene, with a checkout or without."""
         return self
+
+
+class Requests(struct.PyTreeNode):
+    """By a task's `goal`."""
+
+    row_key: Table  # [goals, R] int32 string
+    row_value: Table  # [goals, R] int32 string, in the request's own words
+    instruction: Table  # [goals, U] int32 string
+
+
+class Tours(struct.PyTreeNode):
+    """The expert's way through each goal, by a task's `goal`."""
+
+    row: Table  # [goals] int32 that it searches with
+    wrong: Table  # [goals, T] int32 products that it opens and leaves; ABSENT where unused
+    right: Table  # [goals] int32 product that it then buys
+
+
+class ReadingTables(SiteTables):
+    """Without a checkout, all of a site's tables but `strings` and `looks` are None."""
+
+    shop: ShopTables
+    screen_looks: Table  # [6, E] int32: of the search, the results, a product and each tab
+    option_looks: Table  # [labels] int32, by the label of the option's group
+    requests: Requests
+    tours: Tours

@@ -15,6 +15,7 @@ from gwob_jax.errors import InputError
 from gwob_jax.shop.design import Screen
 from gwob_jax.shop.tables import PLACE_BITS, Offer, Place, Requirements, ShopScene, ShopTables
 
+ROW_KINDS = (RowKind.KIND, RowKind.ATTRIBUTE, RowKind.OPTION, RowKind.PRICE)  # one of each class that core counts
 JUDGED_TABS = Place.DESCRIPTION | Place.FEATURES
 _JUDGED = JUDGED_TABS | Place.TITLE | Place.LABEL
 

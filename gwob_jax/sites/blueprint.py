@@ -8,33 +8,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gwob_jax.dom.tables import Role
+from gwob_jax.page.library import Look
 from gwob_jax.sites.controls import Control
-from gwob_jax.sites.tables import Does, Ending, Shows
+from gwob_jax.sites.tables import Content, Does, Ending
 
 Value = str | int
 
 PAGE = "#page"  # the cell that holds the number of the page
-
-
-class Look(NamedTuple):
-    """All that can be seen of an element and never changes."""
-
-    role: Role = Role.OTHER
-    tag: str = ""
-    label: str = ""
-    placeholder: str = ""
-    near: str = ""  # text beside it
-    heading: str = ""
-    name: str = ""
-    id: str = ""
-    classes: str = ""
-    options: str = ""  # a few of a select's
-    required: bool = False
-    read_only: bool = False
-    background: int = 0  # 0xRRGGBBAA
-    colour: int = 0
-    depth: int = 0  # in the tree; the compiler sets it
 
 
 class Test(NamedTuple):
@@ -81,7 +61,7 @@ class Node:
     show: tuple[Test, ...] = ()
     enable: tuple[Test, ...] = ()
     pages: Sequence[int] | None = None  # None for all of its parent's
-    shows: Shows = Shows.TEXT
+    content: Content = Content.TEXT
     cell: str = PAGE
     option: Value | None = None  # it is selected while its cell holds this
     selected_look: Look | None = None

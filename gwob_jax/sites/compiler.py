@@ -1,6 +1,5 @@
 """Blueprints to tables."""
 
-import zlib
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -11,28 +10,18 @@ import jax
 import numpy as np
 
 from gwob_jax import limits
+from gwob_jax.core.arrays import checksum_of
 from gwob_jax.core.strings import capacity, padded
 from gwob_jax.errors import InputError, located
 from gwob_jax.files.collector import collector_paused
+from gwob_jax.page.library import Library
+from gwob_jax.page.seen import packed_box
+from gwob_jax.page.sizes import MOST, Needs, Sizes, check_needs, size_class
 from gwob_jax.sites.blueprint import PAGE, Blueprint, Node, Step, Test, Value, is_same
 from gwob_jax.sites.columns import Numbering, Rows
 from gwob_jax.sites.layout import Layout, Placed, lay_out
-from gwob_jax.sites.library import Library
 from gwob_jax.sites.planner import plan_for
-from gwob_jax.sites.sizes import MOST, Needs, check_needs, size_class
-from gwob_jax.sites.tables import (
-    NOTHING,
-    Behaviours,
-    Cells,
-    Conditions,
-    Does,
-    Held,
-    Page,
-    Plans,
-    Sizes,
-    Tables,
-    Tasks,
-)
+from gwob_jax.sites.tables import NOTHING, Behaviours, Cells, Conditions, Does, Held, Page, Plans, Tables, Tasks
 
 _NO_OPERATION = (0, 0, 0, 0)
 _ALWAYS_TRUE = (0, NOTHING, 0)  # as a test in a plan: the page is not NOTHING
@@ -100,9 +89,9 @@ class Compiler:
                 library.look(node.look._replace(depth=depth), selected),
                 library.string(node.text),
                 NOTHING if node.option is None else library.value(node.option),
-                Page.pack(cells[node.cell], *gates, node.shows, bool(selected), len(on) > 1, node.takes_focus),
+                Page.pack(cells[node.cell], *gates, node.content, bool(selected), len(on) > 1, node.takes_focus),
                 behaviours[actor],
-                Page.pack_box(node.box) if node.box[2] else 0,
+                packed_box(node.box) if node.box[2] else 0,
             )
             for page in on:
                 pages[page][slot] = element
@@ -144,8 +133,8 @@ class Compiler:
             wanted.append(library.value(goal.value) if goal else NOTHING)
             entries.append(lists[control])
             twin, live = cells[cell.same_as] if cell.same_as else index, signals[frozenset(cell.live)]
-            stays = bool(goal and is_same(goal.value, cell.initial))
-            codes.append(Cells.pack(twin, live, cell.form or 0, cell.form is not None, cell.required, stays))
+            starts_right = bool(goal and is_same(goal.value, cell.initial))
+            codes.append(Cells.pack(twin, live, cell.form or 0, cell.form is not None, cell.required, starts_right))
         for name, column in {"initial": initial, "wanted": wanted, "entries": entries, "rules": codes}.items():
             self._rows[name].add(column)
 
@@ -168,7 +157,7 @@ class Compiler:
         self._negated.append([sum(negated << i for i, (*_, negated) in enumerate(facts))])
 
     def _add_task(self, site: Blueprint, body: _Body, cells: Numbering, plan: Sequence[Step]) -> None:
-        string, rows = self.library.string, {key: row for row, key in enumerate(site.profile, 1)}
+        string, rows = self.library.string, {key: row for row, key in enumerate([None, *site.profile])}
         self._rows["first_page"].add([body.first_page])
         self._rows["row_key"].add([0, *map(string, site.profile)])
         self._rows["row_value"].add([0, *map(string, site.profile.values())])
@@ -176,7 +165,7 @@ class Compiler:
         self._rows["plan"].add([len(self._steps) // 10, len(plan)])
         for node, source, when, once in plan:
             placed = body.places[node]
-            row = -1 - body.places[source].slot if isinstance(source, Node) else rows[source] if source else 0
+            row = -1 - body.places[source].slot if isinstance(source, Node) else rows[source or None]
             tests = [(cells[test.cell], self.library.value(test.values[0]), test.holds) for test in when]
             first, second = (*tests, _ALWAYS_TRUE, _ALWAYS_TRUE)[:2]
             page = placed.pages[0] if len(placed.pages) == 1 else NOTHING
@@ -240,7 +229,7 @@ class Compiler:
         return built.replace(
             pages=built.pages.replace(**narrow),
             conditions=built.conditions.replace(first_alike=_first_alike(built.conditions)),
-            fingerprint=np.array(_checksum(built), np.uint32),
+            fingerprint=np.array(checksum_of(built), np.uint32),
         )
 
 
@@ -274,13 +263,6 @@ def _possible(site: Blueprint, body: _Body, name: str) -> list[Value]:
     values += [op.value for placed in body.layout.placed for op in placed.node.operations if op.cell == name]
     values += map(cell.control.entered, site.profile.values()) if cell.control else []
     return [value for value in dict.fromkeys(values) if value is not None]
-
-
-def _checksum(tables: Tables) -> int:
-    total = 0
-    for leaf in jax.tree.leaves(tables):
-        total = zlib.crc32(np.ascontiguousarray(leaf).reshape(-1).view(np.uint8).data, total)
-    return total
 
 
 def compile_sites(

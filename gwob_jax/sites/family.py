@@ -1,6 +1,5 @@
 """Sites-v0 as a family: its observation, its expert, and the rules from `rules.py`."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -8,16 +7,16 @@ import jax.numpy as jnp
 from jax import Array
 
 from gwob_jax.core import cpu
-from gwob_jax.core.arrays import first_true, flag, row_of, take
-from gwob_jax.core.chance import chosen_or_picked, pick, pick_from
-from gwob_jax.core.family import Events, Family
+from gwob_jax.core.arrays import PyTree, first_true, flag, row_of, take
+from gwob_jax.core.chance import chosen_or_picked, pick
+from gwob_jax.core.family import Events
 from gwob_jax.core.rows import RowKind, Rows
-from gwob_jax.core.spaces import Bounds
 from gwob_jax.core.state import Observation, Params
-from gwob_jax.dom.family import masks_of, pair_mask
+from gwob_jax.page.family import PageFamily
+from gwob_jax.page.tables import POOL, SiteFlag
 from gwob_jax.sites import rules
 from gwob_jax.sites.rules import Scene
-from gwob_jax.sites.tables import NOTHING, POOL, Held, Page, SiteFlag, Sizes, Tables
+from gwob_jax.sites.tables import NOTHING, Held, Page, Tables
 
 
 def _page(scene: Scene, tables: Tables) -> tuple[Page, Held]:
@@ -27,25 +26,13 @@ def _page(scene: Scene, tables: Tables) -> tuple[Page, Held]:
 
 
 @dataclass(frozen=True)
-class Sites(Family):
-    """Observation: `look`, `content`, `flags` and `element_mask` are [E]; `row_key`, `row_value` and `row_mask` [R];
-    `instruction` [U]. Looks and strings are ids into `tables.looks` and `tables.strings`.
-
-    Action: `source x E + element`. Source 0 clicks, and clears a box. Source r enters row r's value.
-    """
-
-    config: Sizes
+class Sites(PageFamily[Scene]):
     kinds: ClassVar[tuple[RowKind, ...]] = (RowKind.FIELD,)
-    has_levels: ClassVar[bool] = False
-
-    @property
-    def num_actions(self) -> int:
-        return self.config.elements * self.config.sources
 
     def num_tasks(self, params: Params) -> int:
         return int(params.tables.num_sites)
 
-    def start(self, key: Array, params: Params, site: Any = None) -> Scene:
+    def start(self, key: Array, params: Params, site: PyTree = None) -> Scene:
         site = chosen_or_picked(params.task if site is None else site, key, 0, params.tables.num_sites)
         draw = pick(key, 1, POOL) if self.config.pools else jnp.int32(0)
         return rules.first_scene(self.config, params.tables, site, draw)
@@ -114,16 +101,3 @@ class Sites(Family):
         # A negative source stands for the element whose content is copied.
         actions = jnp.where(source < 0, self.config.rows - 1 - source, source) * self.config.elements + slot
         return take(jnp.append(actions, 0), first_true(applies))
-
-    def action_mask(self, observation: Observation) -> Array:
-        return pair_mask(observation)
-
-    def random_action(self, key: Array, observation: Observation) -> Array:
-        elements, sources = masks_of(observation)
-        return pick_from(key, sources, salt=4) * self.config.elements + pick_from(key, elements, salt=3)
-
-    def bounds(self, shapes: Mapping[str, Any], tables: Tables) -> dict[str, Bounds]:
-        """Masks and `time_step` reach 1."""
-        highs = dict.fromkeys(("content", "row_key", "row_value", "instruction"), len(tables.strings.words) - 1)
-        highs |= {"look": len(tables.looks.role) - 1, "flags": self.config.flags, "box": 2**32 - 1}
-        return {name: Bounds(int(highs.get(name, 1)), part.shape, part.dtype) for name, part in shapes.items()}

@@ -7,8 +7,8 @@ to reach whatever is still wrong. A site that cannot be won is refused here, wit
 from collections import defaultdict
 from collections.abc import Iterator
 
-from gwob_jax.dom.tables import Role
 from gwob_jax.errors import InputError, brief
+from gwob_jax.page.tables import Role
 from gwob_jax.sites.blueprint import NEVER, PAGE, Blueprint, Step, Test, Value, differs, equals, is_same
 from gwob_jax.sites.layout import Layout, Placed
 from gwob_jax.sites.tables import Does, Ending
@@ -71,15 +71,15 @@ class _Planner:
         ends = {cell for cell, writers in self.writers.items() if any(placed.node.ending for placed, *_ in writers)}
         for cell in sorted(self.site.wanted, key=lambda cell: (cell in ends, self.depth_of(cell))):
             value, key = self.site.wanted[cell]
-            stays, giver = is_same(value, self.site.cell(cell).initial), self.giver(cell, value)
-            if giver is None and not stays:
+            starts_right, giver = is_same(value, self.site.cell(cell).initial), self.giver(cell, value)
+            if giver is None and not starts_right:
                 raise _UnwinnableError(f"nothing gives {brief(self.site.title(cell))} the value {brief(value)}")
-            if giver is None or (stays and value and key is None and giver.node.operations[0].does in _ENTERS):
+            if giver is None or (starts_right and value and key is None and giver.node.operations[0].does in _ENTERS):
                 continue
             try:
                 way = self.way_to(giver)
             except _UnwinnableError:
-                if not stays:
+                if not starts_right:
                     raise
                 way = []
             yield Step(giver.node, key, (differs(cell, value),)), giver, way

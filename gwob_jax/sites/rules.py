@@ -10,7 +10,9 @@ from gwob_jax.core import cpu
 from gwob_jax.core.arrays import bits_at, bits_of, is_set, row_of, take
 from gwob_jax.core.family import Events
 from gwob_jax.core.rows import RowKind, Rows
-from gwob_jax.sites.tables import GARBLED_ID, NOTHING, TICKED_ID, Cells, Does, Ending, Held, Page, Shows, Sizes, Tables
+from gwob_jax.page.sizes import Sizes
+from gwob_jax.page.tables import GARBLED_ID, TICKED_ID
+from gwob_jax.sites.tables import NOTHING, Cells, Content, Does, Ending, Held, Page, Tables
 
 
 class Scene(struct.PyTreeNode):
@@ -58,7 +60,7 @@ def element_at(scene: Scene, tables: Tables, slot: Array) -> Page:
 
 
 def is_shown(scene: Scene, page: Page, held: Held) -> Array:
-    is_there = (page.shows != Shows.PADDING) & ((page.shows != Shows.ERROR) | held.is_marked)
+    is_there = (page.content != Content.PADDING) & ((page.content != Content.ERROR) | held.is_marked)
     return is_there & is_on(scene, page.show)
 
 
@@ -72,7 +74,9 @@ def is_selected(page: Page, held: Held) -> Array:
 
 def content_of(page: Page, held: Held) -> Array:
     tick = jnp.where(is_selected(page, held), TICKED_ID, 0)
-    return jnp.where(page.shows == Shows.VALUE, held.value, jnp.where(page.shows == Shows.TICK, tick, page.text))
+    return jnp.where(
+        page.content == Content.VALUE, held.value, jnp.where(page.content == Content.TICK, tick, page.text)
+    )
 
 
 def _entry(sizes: Sizes, scene: Scene, tables: Tables, cell: Array, source: Array) -> Array:
@@ -139,9 +143,9 @@ def act(sizes: Sizes, scene: Scene, action: Array, tables: Tables) -> tuple[Scen
     touched = scene.touched | cpu.one_hot(jnp.where(lands, slot, NOTHING), sizes.elements)
     # A new page is drawn afresh, but for the elements that it shares with others.
     new_page = cpu.stored(jnp.where(turned, page_index(after, tables), 0))  # page 0 is in the cache
-    stays = cpu.stored(row_of(tables.pages, new_page).stays | ~turned)
-    keeps_focus = take(stays, jnp.maximum(focus, 0))
-    after = after.replace(touched=cpu.stored(touched & stays), focus=jnp.where(keeps_focus, focus, NOTHING))
+    is_shared = cpu.stored(row_of(tables.pages, new_page).is_shared | ~turned)
+    keeps_focus = take(is_shared, jnp.maximum(focus, 0))
+    after = after.replace(touched=cpu.stored(touched & is_shared), focus=jnp.where(keeps_focus, focus, NOTHING))
     events = Events(
         submitted=passes & (behaviour.ending == Ending.SUBMIT),
         left=passes & (behaviour.ending == Ending.LEAVE),
@@ -155,5 +159,5 @@ def verdicts(scene: Scene, tables: Tables) -> Rows:
     """A row for each cell. One that should be left alone is a row only while it is not, so that it earns nothing."""
     rules, value = row_of(tables.cells, scene.site), Held(scene.cells).value
     met = value == rules.wanted
-    counts = (rules.wanted != NOTHING) & ~(rules.stays & (met | ~is_on(scene, rules.live)))
+    counts = (rules.wanted != NOTHING) & ~(rules.starts_right & (met | ~is_on(scene, rules.live)))
     return Rows.of(met & counts, value == Held(rules.initial).value, jnp.where(counts, RowKind.FIELD, RowKind.NONE))

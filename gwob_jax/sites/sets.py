@@ -139,7 +139,8 @@ def _read(path: Path, encoding: str | None) -> list[Batch]:
         if is_page(file):
             site, its_notes = import_page(file, encoding=encoding)
             batches.append(_listed([site], str(file)))
-            notes += [f"{file}: {'; '.join(its_notes)}"] * bool(its_notes)
+            if its_notes:
+                notes.append(f"{file}: {'; '.join(its_notes)}")
         else:
             with located(str(file)):
                 batches.append(_listed(sites_of(read_document(file, encoding, as_typed=True)), str(file)))

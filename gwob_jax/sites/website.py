@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from html import escape
 from typing import Any
 
-from gwob_jax.dom.tables import Role
-from gwob_jax.dom.website import Website, asset
+from gwob_jax.page.seen import BOX_ROLES, TICK_ROLES
+from gwob_jax.page.tables import Role
+from gwob_jax.page.website import Website, asset
 from gwob_jax.sites.blueprint import Blueprint, Node
 from gwob_jax.sites.controls import Control
 from gwob_jax.sites.layout import lay_out
-from gwob_jax.sites.seen import BOX_ROLES, TICK_ROLES
-from gwob_jax.sites.tables import Shows
+from gwob_jax.sites.tables import Content
 
 _ARIA_ROLES = {Role.TAB: "tab", Role.DIALOG: "dialog", Role.ALERT: "alert"}
 _TAGS = {Role.HEADING: "h2", Role.LINK: "a", Role.GROUP: "fieldset", Role.DIALOG: "fieldset"}
@@ -49,9 +49,9 @@ def _markup(site: Blueprint, nodes: Sequence[Node], numbers: dict[Node, int]) ->
             parts.append(_control(site, node, shared))
             continue
         tag, text = _TAGS.get(look.role, "p" if not node.children else "div"), escape(look.label or node.text)
-        shared |= {"role": _ARIA_ROLES.get(look.role), "href": "#" * (tag == "a")}
-        shared |= {"aria-haspopup": "menu" * (look.role == Role.MENU)}
-        shared |= {"aria-expanded": "false" * (look.role == Role.DISCLOSURE)}
+        shared |= {"role": _ARIA_ROLES.get(look.role), "href": "#" if tag == "a" else ""}
+        shared |= {"aria-haspopup": "menu" if look.role == Role.MENU else ""}
+        shared |= {"aria-expanded": "false" if look.role == Role.DISCLOSURE else ""}
         inside = (f"<legend>{text}</legend>" if tag == "fieldset" else text) + _markup(site, node.children, numbers)
         parts.append(f"<{tag}{_attributes(shared)}>{inside}</{tag}>")
     return "\n".join(parts)
@@ -68,7 +68,7 @@ def website(site: Blueprint) -> Website:
             "enable": enable,
             "cell": node.cell,
             "option": node.option,
-            "isError": node.shows == Shows.ERROR,
+            "isError": node.content == Content.ERROR,
             "operations": [(does.name, *rest) for does, *rest in actor.operations],
             "checks": actor.checks,
             "ending": actor.ending.name,

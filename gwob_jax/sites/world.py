@@ -1,31 +1,38 @@
 """The host's side of an env of sites: its blueprints and words, and what can be shown with them."""
 
-import abc
 import functools
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import jax
 import numpy as np
+from jax import Array
 
+from gwob_jax import limits
+from gwob_jax.core.options import size_option
 from gwob_jax.core.rows import Verdict
-from gwob_jax.core.state import Observation, Outcome, Params, State
-from gwob_jax.dom.pictured import PicturedWorld
-from gwob_jax.dom.world import check_index
+from gwob_jax.core.state import Observation, Params, State
+from gwob_jax.core.world import check_index
 from gwob_jax.errors import InputError, counted
-from gwob_jax.sites.blueprint import Blueprint, Look
+from gwob_jax.files.values import as_bool, as_int
+from gwob_jax.page.library import Library, Look
+from gwob_jax.page.seen import Seen, read_back
+from gwob_jax.page.sizes import Sizes
+from gwob_jax.page.world import PageWorld
+from gwob_jax.sites.blueprint import Blueprint
 from gwob_jax.sites.compiler import Compiler, compile_sites
+from gwob_jax.sites.design.generator import LEVELS
 from gwob_jax.sites.family import Sites
 from gwob_jax.sites.layout import lay_out
-from gwob_jax.sites.library import Library
-from gwob_jax.sites.secrets import masked, secrets_of
-from gwob_jax.sites.seen import Seen, read_back
-from gwob_jax.sites.tables import SiteFlag, Sizes, Tables
+from gwob_jax.sites.proof import refuse_lost_sites
+from gwob_jax.sites.sets import load_sites
 from gwob_jax.sites.website import website
+
+_SITE_SIZES = {"max_elements": "elements", "max_controls": "cells", "max_fields": "rows"}
 
 
 @functools.partial(jax.jit, static_argnums=0)
-def _look_at(family: Sites, state: State, params: Params) -> Any:
+def _look_at(family: Sites, state: State, params: Params) -> tuple[Observation, Array, Array]:
     rules = params.tables.cells
     wanted = family.drawn(rules.wanted[state.site], state.scene)
     return family.observe(state.scene, params), family.verdicts(state.scene, params).verdict, wanted
@@ -36,64 +43,7 @@ def options_in(site: Blueprint) -> dict[Look, tuple[str, ...]]:
     return {node.look._replace(depth=depth): site.cell(node.cell).control.options for node, _, depth, *_ in selects}  # type: ignore[union-attr]
 
 
-class SeenWorld(PicturedWorld):
-    """What can be shown of an env whose observation is a site's."""
-
-    family: Any
-    library: Library
-    _tables: Tables
-
-    @abc.abstractmethod
-    def see(self, state: State) -> tuple[Seen, dict[str, Verdict]]:
-        """The page, and the verdict on each requirement by its wording."""
-
-    @abc.abstractmethod
-    def options_of(self, state: State) -> dict[Look, tuple[str, ...]]:
-        """All the options of the selects that show theirs."""
-
-    @abc.abstractmethod
-    def _address(self, state: State) -> str: ...
-
-    @property
-    def host_tables(self) -> Tables:
-        return self._tables
-
-    def can_draw(self, state: State, params: Params | None = None) -> bool:
-        return bool(state.fingerprint == self._tables.fingerprint)
-
-    def _refuse_another_envs(self, state: State) -> None:
-        if not self.can_draw(state):
-            raise InputError("this state has another env's words; draw it with the env whose params started it")
-
-    def _view(self, state: State, params: Params | None) -> tuple[Any, int | None]:
-        from gwob_jax.dom.picture import View
-        from gwob_jax.sites.picture import draw_page
-
-        seen, checks = self.see(state)
-        element = seen.element(int(state.last_action) % seen.size) if state.last_action >= 0 else None
-        stayed = element and (
-            element.flags & (SiteFlag.TOUCHED | SiteFlag.SELECTED) or state.outcome != Outcome.RUNNING
-        )
-        secrets = secrets_of(seen.rows.values())
-        shown_checks = [(masked(text, secrets), verdict) for text, verdict in checks.items()]
-        view = View(draw_page(seen, self._address(state)), state, shown_checks, seen.size)
-        return view, element.slot if element and stayed else None
-
-    def pages(self, states: Sequence[State]) -> list[Any]:
-        """Pictures of whole pages, all of one size, without the window or the checklist."""
-        from gwob_jax.render.canvas import on_one_size
-        from gwob_jax.sites.picture import draw_page
-
-        return on_one_size([draw_page(self.see(state)[0], "").canvas.image for state in states])
-
-    def describe(self, observation: Observation) -> str:
-        return "\n".join(read_back(self.library, observation).lines())
-
-    def describe_action(self, action: int, observation: Observation) -> str:
-        return read_back(self.library, observation).describe_action(action)
-
-
-class SiteWorld(SeenWorld):
+class SiteWorld(PageWorld):
     """`sizes` are the least. They grow to fit, but for those named in `fixed`."""
 
     family: Sites
@@ -114,8 +64,6 @@ class SiteWorld(SeenWorld):
         return last[1]
 
     def contents(self) -> list[str]:
-        if self.family.config.pools:
-            return [counted(len(set(self.names)), "task"), counted(len(self.sites), "page")]
         return [counted(len(self.sites), "site")]
 
     def task_names(self) -> list[str]:
@@ -146,6 +94,23 @@ class SiteWorld(SeenWorld):
 
     def export_html(self, state: State) -> str:
         """The website of the state's task, from its beginning."""
-        if self.family.config.pools:
-            raise InputError("these tasks have real pages of their own; gwob eval --browser plays those")
         return website(self.site(int(np.asarray(state.site)))).html()
+
+
+def site_world(step_limit: int, **options: Any) -> SiteWorld:
+    """Sites-v0's, from the options of `make`."""
+    if (level := as_int(options.get("difficulty", 1), "difficulty")) not in LEVELS:
+        raise InputError(f"difficulty must be from 1 to {LEVELS[-1]}, got {level}")
+    source = options.get("designs", f"level{level}" if "difficulty" in options else "train")
+    sites = load_sites(source, options.get("encoding"))
+    most = {"elements": limits.SITE_ELEMENTS, "cells": limits.SITE_CELLS - 1, "rows": limits.ROWS - 1}
+    # Cell 0 is the page, and row 0 the plain click.
+    given: dict[str, Any] = {
+        size: size_option(options, name, 0, most[size]) + (size != "elements")
+        for name, size in _SITE_SIZES.items()
+        if name in options
+    }
+    sizes = Sizes(**given, copying=as_bool(options.get("copying", False), "copying"))
+    world = SiteWorld(sites, sizes, given)
+    refuse_lost_sites(world, sites, step_limit)
+    return world

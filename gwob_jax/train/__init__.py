@@ -1,1 +1,1 @@
-"""The policy, PPO, curricula, checkpoints and evaluation."""
+"""PPO, imitation, curricula, checkpoints and evaluation, for any env."""

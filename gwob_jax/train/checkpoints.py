@@ -1,7 +1,7 @@
 """Orbax checkpoints: they count once whole, and are checked when read. Nothing here relies on a rename.
 
 A checkpoint is a folder `step-N` with three items: `weights` and `rest`, each a flat dict of arrays by path,
-and `meta`, which is JSON. Orbax writes the commit file last. resuming.py tells the versions apart.
+and `meta`, which is JSON. Orbax writes the commit file last. migrations.py tells the versions apart.
 """
 
 import contextlib
@@ -24,7 +24,7 @@ import numpy as np
 import orbax.checkpoint as ocp
 from etils import epath
 
-from gwob_jax.core.arrays import as_bits
+from gwob_jax.core.arrays import PyTree, as_bits
 from gwob_jax.errors import GwobWarning, InputError, RunError
 from gwob_jax.files.paths import is_in_bucket
 from gwob_jax.files.values import check_version
@@ -52,13 +52,13 @@ def name_of_path(path: Sequence[Any]) -> str:
     return "-".join(re.sub(r"[^\w ]", lambda mark: "".join(f"%{b:02X}" for b in mark[0].encode()), key) for key in keys)
 
 
-def by_path(tree: Any) -> Arrays:
+def by_path(tree: PyTree) -> Arrays:
     """Orbax stores neither keys nor empty arrays."""
     leaves = jax.tree.leaves_with_path(tree)
     return {name_of_path(path): jax.random.key_data(x) if _is_key(x) else x for path, x in leaves if x.size}
 
 
-def like(template: Any, arrays: Arrays) -> Any:
+def like(template: PyTree, arrays: Arrays) -> Any:
     """The reverse of `by_path`. A KeyError or a ValueError tells of arrays that do not fit."""
 
     def leaf(path: Any, wanted: Any) -> Any:

@@ -9,7 +9,7 @@ import numpy as np
 from flax import struct
 from jax import Array
 
-from gwob_jax.core.arrays import as_bits, row_of, running_sum, select
+from gwob_jax.core.arrays import PyTree, as_bits, row_of, running_sum, select
 from gwob_jax.train.settings import Settings
 
 _UNSCORED = -1.0
@@ -18,16 +18,16 @@ _STALENESS_SHARE = 0.3
 
 
 class LevelBuffer(struct.PyTreeNode):
-    levels: Any  # [size]
+    levels: PyTree  # [size]
     scores: Array  # [size] float32, _UNSCORED until played
     ages: Array  # [size] int32 updates since last played
 
 
-def _generated(keys: Array, generator: Callable[[Array], Any]) -> Any:
+def _generated(keys: Array, generator: Callable[[Array], PyTree]) -> Any:
     return jax.vmap(lambda key: generator(key))(keys)  # vmap would hash a generator that holds arrays
 
 
-def first_buffer(keys: Array, generator: Callable[[Array], Any]) -> LevelBuffer:
+def first_buffer(keys: Array, generator: Callable[[Array], PyTree]) -> LevelBuffer:
     size = len(keys)
     return LevelBuffer(_generated(keys, generator), jnp.full(size, _UNSCORED, jnp.float32), jnp.zeros(size, jnp.int32))
 
@@ -39,7 +39,7 @@ def replay_probabilities(buffer: LevelBuffer) -> Array:
     return (1 - _STALENESS_SHARE) * by_rank / by_rank.sum() + _STALENESS_SHARE * by_age / by_age.sum()
 
 
-def next_levels(keys: Array, buffer: LevelBuffer | None, settings: Settings, generator: Any, mutator: Any) -> Any:
+def next_levels(keys: Array, buffer: LevelBuffer | None, settings: Settings, generator: PyTree, mutator: Any) -> Any:
     """A level for each of [count] keys: a new one, or from a buffer also a replay or a mutation."""
     fresh = _generated(keys, generator)
     if buffer is None:
@@ -57,13 +57,13 @@ def next_levels(keys: Array, buffer: LevelBuffer | None, settings: Settings, gen
     return jax.vmap(draw)(keys, fresh)
 
 
-def _fingerprints(levels: Any) -> Array:
+def _fingerprints(levels: PyTree) -> Array:
     entries = jnp.concatenate([as_bits(leaf).reshape(len(leaf), -1) for leaf in jax.tree.leaves(levels)], axis=1)
     powers = np.cumprod(np.full(entries.shape[-1], 0x01000193, np.uint32), dtype=np.uint32)
     return (entries * powers[None, :]).sum(axis=-1, dtype=jnp.uint32)
 
 
-def updated_buffer(buffer: LevelBuffer, levels: Any, done: Array, advantages: Array) -> LevelBuffer:
+def updated_buffer(buffer: LevelBuffer, levels: PyTree, done: Array, advantages: Array) -> LevelBuffer:
     """Score each env's last finished episode by its mean positive advantage, and keep the best levels.
 
     `levels`, `done` and `advantages` are [steps, envs].

@@ -11,7 +11,10 @@ import numpy as np
 from jax import Array
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
+from gwob_jax.core.arrays import PyTree
+from gwob_jax.core.state import Params
 from gwob_jax.errors import InputError
+from gwob_jax.networks.interface import Weights
 from gwob_jax.train.losses import Metrics
 from gwob_jax.train.parts import Parts
 from gwob_jax.train.playing import Player, play_out
@@ -22,7 +25,7 @@ from gwob_jax.train.settings import Settings
 AXIS = "envs"
 
 
-def _for_each_seed(function: Callable[[Any], Any], tree: Any) -> Any:
+def _for_each_seed(function: Callable[[Any], Any], tree: PyTree) -> Any:
     if len(jax.tree.leaves(tree)[0]) > 1:
         return jax.vmap(function)(tree)
     # A batch axis of one would turn XLA's fast matrix products into slower batched ones.
@@ -70,12 +73,12 @@ class ShardedPPO:
     def _program(self, imitates: bool) -> Any:
         return self._compiled_imitation if imitates else self.compiled_update
 
-    def _shape_of(self, value: Any) -> jax.ShapeDtypeStruct:
+    def _shape_of(self, value: PyTree) -> jax.ShapeDtypeStruct:
         dtype = jax.dtypes.canonicalize_dtype(jax.dtypes.result_type(value))
         return jax.ShapeDtypeStruct(np.shape(value), dtype, sharding=self._sharding(PartitionSpec()))
 
     def _compiled(self, imitates: bool) -> Any:
-        def update_shard(state: TrainState, params: Any, control: Array) -> tuple[TrainState, Metrics]:
+        def update_shard(state: TrainState, params: Params, control: Array) -> tuple[TrainState, Metrics]:
             (progress, wants_to_stop), generator = control[0], state.generator
             state, metrics = _for_each_seed(
                 lambda one: self.ppo.update(one, params, progress, generator, imitates), state.replace(generator=None)
@@ -98,11 +101,11 @@ class ShardedPPO:
     def _sharding(self, spec: PartitionSpec) -> NamedSharding:
         return NamedSharding(self.mesh, spec)
 
-    def _replicated(self, value: Any) -> Array:
+    def _replicated(self, value: PyTree) -> Array:
         value = np.asarray(value, jax.dtypes.canonicalize_dtype(np.asarray(value).dtype))
         return jax.make_array_from_callback(value.shape, self._sharding(PartitionSpec()), lambda _: value)
 
-    def _init_seeds(self, params: Any, generator: Any) -> TrainState:
+    def _init_seeds(self, params: Params, generator: PyTree) -> TrainState:
         seeds = np.arange(self.settings.seeds, dtype=np.uint32) + np.uint32(self.settings.seed)
         state = _for_each_seed(lambda seed: self.ppo.init(seed, params, generator), seeds)
         # Weak types, as of a Python number in a state, would not survive a checkpoint, and would cost a second trace.
@@ -111,7 +114,7 @@ class ShardedPPO:
     def init(self) -> TrainState:
         return self._init(self.params, self._first_generator)
 
-    def start(self, weights: Any = None) -> TrainState:
+    def start(self, weights: Weights | None = None) -> TrainState:
         """`init`, which XLA compiles while Python traces the first update. JAX keeps the trace.
 
         `weights` replace the random ones.
@@ -126,7 +129,7 @@ class ShardedPPO:
     def abstract_state(self) -> TrainState:
         """Shapes, dtypes and shardings, to restore a checkpoint into."""
 
-        def place(sharding: NamedSharding, part: Any) -> Any:
+        def place(sharding: NamedSharding, part: PyTree) -> Any:
             return jax.tree.map(lambda x: jax.ShapeDtypeStruct(x.shape, x.dtype, sharding=sharding), part)
 
         given = jax.tree.map(self._shape_of, (self.parts.params, self.parts.generator))
@@ -137,10 +140,10 @@ class ShardedPPO:
         row = np.array([[progress, wants_to_stop]], np.float32)
         return jax.make_array_from_callback((self.mesh.size, 2), self._sharding(PartitionSpec(AXIS)), lambda _: row)
 
-    def _taught_generator(self, generator: Any, weights: Any, params: Any, update: Array) -> Any:
+    def _taught_generator(self, generator: PyTree, weights: Weights, params: Params, update: Array) -> Any:
         player = Player(self.parts.agent, sample=True)
 
-        def play(key: Array, levels: Any) -> Evaluation:
+        def play(key: Array, levels: PyTree) -> Evaluation:
             keys = jax.random.split(key, len(jax.tree.leaves(levels)[0]))
             columns = _for_each_seed(
                 lambda one: play_out(self.parts.played, player, one, params, keys, levels=levels), weights

@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import jax
@@ -10,16 +9,14 @@ import numpy as np
 from jax import Array
 
 from gwob_jax import limits
-from gwob_jax.compat.gymnax.wrappers import FiveValueStep, FlatObservation
+from gwob_jax.core.arrays import PyTree
 from gwob_jax.core.env import Env, is_plain
 from gwob_jax.core.family import Family
+from gwob_jax.core.protocol import Environment
+from gwob_jax.core.state import Params
 from gwob_jax.core.world import World
-from gwob_jax.core.wrapper import refuse_unused_overrides
-from gwob_jax.dom.family import PageFamily
+from gwob_jax.core.wrapper import Wrapper, refuse_unused_overrides
 from gwob_jax.errors import InputError, unknown
-from gwob_jax.shop_v1.family import ReadingShop
-from gwob_jax.sites.family import Sites
-from gwob_jax.sites.mix import Mix
 from gwob_jax.train.playing import ABLATIONS, Player, play_out
 from gwob_jax.train.policy import Policy
 from gwob_jax.train.results import Evaluation
@@ -35,7 +32,7 @@ def _rules_alone(family: Family) -> Env:
     return Env(type(family).__name__, World(family), {})
 
 
-def episode_starts(env: Any, params: Any, episodes: int, seed: int) -> tuple[np.ndarray, Array]:
+def episode_starts(env: Environment, params: Params, episodes: int, seed: int) -> tuple[np.ndarray, Array]:
     """The task and the key of each episode. Every task comes up once before any comes up twice."""
     if episodes < 1:
         raise InputError(f"episodes must be at least 1, got {episodes}")
@@ -45,35 +42,36 @@ def episode_starts(env: Any, params: Any, episodes: int, seed: int) -> tuple[np.
     return np.resize(tasks, episodes).astype(np.int32), jax.random.split(jax.random.key(seed), episodes)
 
 
-def player_for(actor: Any, env: Any, sample: bool, ablate: str | None, memory: Any) -> tuple[Player, Any, Any]:
+def player_for(
+    actor: Any, env: Environment, sample: bool, ablate: str | None, memory: PyTree
+) -> tuple[Player, Any, Any]:
     """The player, what it holds, and the env that it plays."""
     refuse_unused_overrides(env)
     if ablate is not None and ablate not in ABLATIONS:
         raise unknown("ablation", ablate, ABLATIONS)
     if isinstance(actor, Policy):
         if "network" not in actor.settings.own:  # the shipped networks read the compact dict, however an env shows it
-            while type(env) in (FiveValueStep, FlatObservation):
+            while isinstance(env, Wrapper) and "only_repackages" in vars(type(env)):
                 env = env.env
-            if is_plain(env) and isinstance(env.family, PageFamily):
-                env = _rules_alone(replace(env.family, config=replace(env.config, dense=False)))
+            if is_plain(env):
+                env = _rules_alone(env.family.compact())
         actor, memory = actor.agent, actor.weights
     elif not callable(actor) and actor not in ("random", "expert"):
         raise unknown("actor", actor, ("random", "expert"))
-    families = (PageFamily, Sites, ReadingShop, Mix) if ablate == "words" else (PageFamily,)
-    if ablate and not (is_plain(env) and isinstance(env.family, families)):
+    if ablate and not (is_plain(env) and ablate in env.family.ablations):
         raise InputError("ablations need a shipped env without a wrapper; that of words is the one for sites and v1")
     return Player(actor, sample, ablate), memory, _rules_alone(env.family) if is_plain(env) else env
 
 
 def evaluate(
     actor: Policy | str | Callable[..., Any],
-    env: Any,
-    params: Any = None,
+    env: Environment,
+    params: Params | None = None,
     episodes: int = 1000,
     seed: int = 0,
     sample: bool = False,
     ablate: str | None = None,
-    memory: Any = None,
+    memory: PyTree = None,
 ) -> Evaluation:
     """Play `episodes` with a Policy, "random", "expert", or a function for one env, which is vmapped and jitted.
 

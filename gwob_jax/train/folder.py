@@ -96,7 +96,7 @@ class RunFolder:
                 if not step:
                     warn(f"{self.path}: has no checkpoint, so the run starts again; its metrics are in {aside.name}")
                 self.metrics.write_bytes(kept) if is_in_bucket(self.path) else os.truncate(self.metrics, len(kept))
-            self._unwritten = ["\n"] * (not kept.endswith(b"\n") and bool(kept))
+            self._unwritten = ["\n"] if not kept.endswith(b"\n") and bool(kept) else []
 
     def append(self, metrics: Mapping[str, Any]) -> None:
         self._unwritten.append(json.dumps(metrics) + "\n")

@@ -1,13 +1,15 @@
 """What PPO and imitation descend."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
 
-from gwob_jax.train.networks.interface import Decision
+from gwob_jax.core.arrays import PyTree
+from gwob_jax.core.state import Observation
+from gwob_jax.networks.interface import Decision
 from gwob_jax.train.settings import Settings
 
 Metrics = dict[str, Array]
@@ -16,13 +18,13 @@ Metrics = dict[str, Array]
 class Batch(NamedTuple):
     """Each is [B, ...]."""
 
-    observation: Any
+    observation: Observation
     action: Array  # when imitating, the expert's
     log_probability: Array
     advantage: Array
     target: Array  # for the value
     done: Array
-    percept: Any = None  # of a network that perceives
+    percept: PyTree = None  # of a network that perceives
 
 
 def advantages_of(
@@ -56,7 +58,7 @@ def ppo_loss(settings: Settings, batch: Batch, decision: Decision, progress: Arr
         "approx_kl": (ratio - 1 - log_ratio).mean(),
     }
     bonus = settings.entropy_weight * losses["entropy"] + settings.row_entropy_weight * decision.row_entropy.mean()
-    bonus *= settings.boldness
+    bonus *= settings.share_for_ppo
     return losses["policy_loss"] + settings.value_weight * losses["value_loss"] - (1 - progress) * bonus, losses
 
 

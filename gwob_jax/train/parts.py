@@ -13,23 +13,19 @@ import numpy as np
 import optax
 from jax import Array
 
-from gwob_jax.core.arrays import as_bits
+from gwob_jax.core.arrays import PyTree, as_bits
 from gwob_jax.core.env import is_plain
+from gwob_jax.core.protocol import Environment
+from gwob_jax.core.state import Params
 from gwob_jax.core.wrapper import Wrapper, refuse_unused_overrides
-from gwob_jax.dom.tables import Tables
+from gwob_jax.envs import make_env
 from gwob_jax.errors import InputError, brief
-from gwob_jax.forms.family import Forms
-from gwob_jax.forms.level_generator import mutate_level, sample_level
-from gwob_jax.registry import make_env
-from gwob_jax.sites.tables import Tables as SiteTables
-from gwob_jax.sites.tables import TrainingTables
-from gwob_jax.train.networks.interface import Agent
-from gwob_jax.train.networks.narrowing import without_padding
-from gwob_jax.train.networks.page import PageNetwork
-from gwob_jax.train.networks.pointer import MatchingNetwork, PointerNetwork, RecurrentNetwork
-from gwob_jax.train.networks.reader import ReaderNetwork
-from gwob_jax.train.networks.shopper import ShopperNetwork
-from gwob_jax.train.networks.transformer import TransformerNetwork
+from gwob_jax.networks.classic.pointer import MatchingNetwork, PointerNetwork, RecurrentNetwork
+from gwob_jax.networks.classic.transformer import TransformerNetwork
+from gwob_jax.networks.interface import Agent
+from gwob_jax.networks.page import PageNetwork
+from gwob_jax.networks.reader import ReaderNetwork
+from gwob_jax.networks.shopper import ShopperNetwork
 from gwob_jax.train.settings import NETWORKS, Settings
 from gwob_jax.train.tasks import LevelsAsTasks, Tasks
 
@@ -43,17 +39,24 @@ _NETWORKS = {
 
 @dataclass(frozen=True, eq=False)
 class Parts:
-    env: Any
-    params: Any
+    env: Environment
+    params: Params
     agent: Agent
     optimizer: optax.GradientTransformation | None = None
     extra_loss: Callable[..., Array] | None = None
-    generator: Any = None  # a pytree that can be called; None where episodes come from the env's own bank
-    mutator: Callable[[Array, Any], Any] = mutate_level
+    generator: PyTree = None  # a pytree that can be called; None where episodes come from the env's own bank
+    mutator: Callable[[Array, PyTree], PyTree] | None = None
     tasks: Tasks | None = None  # where a curriculum chooses among the env's own tasks
 
     @classmethod
-    def of(cls, settings: Settings, env: Any = None, params: Any = None, network: Any = None, **rest: Any) -> "Parts":
+    def of(
+        cls,
+        settings: Settings,
+        env: Environment | None = None,
+        params: Params | None = None,
+        network: nn.Module | None = None,
+        **rest: Any,
+    ) -> "Parts":
         if env is None:
             env = make_env(settings.env, **settings.env_options())
             params = env.host_params
@@ -72,25 +75,22 @@ class Parts:
         """The env, as one that starts on this run's levels."""
         return LevelsAsTasks(self.env) if self.tasks else self.env
 
-    def network_tables(self, params: Any, progress: Array) -> Any:
+    def network_tables(self, params: Params, progress: Array) -> Any:
         """For one update, of `self.params` traced."""
-        tables = tables_of(params)
-        if isinstance(tables, SiteTables):
-            return TrainingTables(**vars(tables), salt=as_bits(jnp.asarray(progress, jnp.float32)))
-        # A run's tables never grow, so the encoder need not read their room to grow.
-        can_cut = getattr(self.agent.network, "uses_encoder_only", False) and isinstance(tables, Tables)
-        return without_padding(tables, tables_of(self.params)) if can_cut else tables
+        salt = as_bits(jnp.asarray(progress, jnp.float32))
+        return self.agent.training_tables(tables_of(params), tables_of(self.params), salt)
 
 
-def _curriculum_parts(settings: Settings, env: Any, params: Any, own: Mapping[str, Any]) -> dict[str, Any]:
+def _curriculum_parts(settings: Settings, env: Any, params: Params, own: Mapping[str, Any]) -> dict[str, Any]:
     """Levels are generated where the env can start on one and there is a generator. Elsewhere they are tasks."""
     if not hasattr(params, "level"):
         raise InputError("a curriculum needs params with a `level`, on which episodes then start")
     family = getattr(env, "family", None)
-    makes_forms = isinstance(family, Forms) and not (settings.designs or settings.difficulty)
-    has_levels = getattr(family, "has_levels", True) and ("generator" in own or makes_forms)
+    maker = family.level_maker() if family else None
+    makes_its_own = maker and not (settings.designs or settings.difficulty)
+    has_levels = getattr(family, "has_levels", True) and ("generator" in own or makes_its_own)
     if has_levels and settings.curriculum != "unlearned":
-        parts: dict[str, Any] = {"generator": sample_level}
+        parts: dict[str, Any] = {"generator": maker.sample, "mutator": maker.mutate} if maker else {}
     elif family is None:
         raise InputError(f"{settings.env} has no bank of tasks for a curriculum to choose from; pass a generator")
     elif params.task is not None:
@@ -102,18 +102,20 @@ def _curriculum_parts(settings: Settings, env: Any, params: Any, own: Mapping[st
         if "generator" in own:
             _refuse_what_is_no_task(own["generator"], settings.env)
     parts |= own
+    if settings.curriculum == "replay" and "mutator" not in parts:
+        raise InputError(f"curriculum='replay' mutates levels, and {settings.env} has no way to; pass a mutator")
     if jax.tree_util.all_leaves([parts["generator"]]):
         parts["generator"] = jax.tree_util.Partial(parts["generator"])
     return parts
 
 
-def _refuse_what_is_no_task(generator: Any, env_id: str) -> None:
+def _refuse_what_is_no_task(generator: PyTree, env_id: str) -> None:
     drawn = jax.eval_shape(lambda: generator(jax.random.key(0)))
     if getattr(drawn, "shape", None) != () or not jnp.issubdtype(drawn.dtype, jnp.integer):
         raise InputError(f"a level of {env_id} is the index of a task, so the generator must give one integer")
 
 
-def agent_for(settings: Settings, network: Any = None, learns: bool = False) -> Agent:
+def agent_for(settings: Settings, network: nn.Module | None = None, learns: bool = False) -> Agent:
     if network is not None:
         if not isinstance(network, nn.Module):
             raise InputError(f"network must be a Flax module or one of {', '.join(NETWORKS)}, got {brief(network)}")
@@ -129,13 +131,13 @@ def agent_for(settings: Settings, network: Any = None, learns: bool = False) -> 
     return Agent(_NETWORKS[settings.network](settings.width, bool(settings.use_conceptual), settings.read_text, dtype))
 
 
-def tables_of(params: Any) -> Any:
+def tables_of(params: Params) -> Any:
     """Those that an agent may see. A family of the caller's keeps all of its own, unless they have `visible()`."""
-    tables: Any = getattr(params, "tables", None)
+    tables: PyTree = getattr(params, "tables", None)
     return tables.visible() if hasattr(tables, "visible") else tables
 
 
-def name_of(part: Any) -> str:
+def name_of(part: PyTree) -> str:
     """How a stored run names a part. It is only ever compared and shown, and nothing is imported by it."""
     if isinstance(part, nn.Module):
         values = {field.name: getattr(part, field.name) for field in dataclasses.fields(part)}

@@ -8,11 +8,12 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from gwob_jax.core.arrays import flag
-from gwob_jax.core.env import Step
-from gwob_jax.core.state import Outcome
+from gwob_jax.core.arrays import PyTree, flag
+from gwob_jax.core.env import is_plain
+from gwob_jax.core.protocol import Environment, Step
+from gwob_jax.core.state import Observation, Outcome, Params, State
 from gwob_jax.errors import InputError
-from gwob_jax.train.networks.interface import Agent
+from gwob_jax.networks.interface import Agent
 from gwob_jax.train.parts import tables_of
 from gwob_jax.train.rollout import on_level, step_all
 
@@ -27,25 +28,23 @@ class Player:
     sample: bool = False
     ablate: str | None = None
 
-    def first_memory(self, holds: Any, observations: Any, params: Any, count: int) -> Any:
+    def first_memory(self, holds: PyTree, observations: Observation, params: Params, count: int) -> Any:
         if isinstance(self.actor, Agent):
             return self.actor.first_memory(holds, observations, tables_of(params))
         return jax.tree.map(lambda part: jnp.broadcast_to(part, (count, *jnp.shape(part))), holds)
 
-    def choose(self, env: Any, holds: Any, game: "Game", params: Any, key: Array) -> tuple[Array, Any]:
+    def choose(self, env: Environment, holds: PyTree, game: "Game", params: Params, key: Array) -> tuple[Array, Any]:
         """The actions, and the next memory."""
         actor, seen, keys = self.actor, game.observations, jax.random.split(key, len(game.done))
         if actor == "expert":
             return jax.vmap(lambda state: env.expert_action(state, params))(game.states), game.memory
         if self.ablate == "rows":
+            assert is_plain(env)
             seen = seen | jax.vmap(env.family.observe_with_rows_of, (0, 0, None))(
                 game.states.scene, game.others, params
             )
         if self.ablate == "labels":
-            looks = params.tables.looks
-            params = params.replace(
-                tables=params.tables.replace(looks=looks.replace(labels=looks.labels.at[:, 1:3].set(0)))
-            )
+            params = params.replace(tables=params.tables.without_labels())
         if self.ablate == "words":
             params = params.replace(tables=params.tables.without_words())
         if isinstance(actor, str):
@@ -64,11 +63,11 @@ class Game(NamedTuple):
 
     key: Array
     time: Array
-    observations: Any
-    states: Any
-    memory: Any
-    levels: Any
-    others: Any  # for the ablation of rows: each env's neighbour's first scene
+    observations: Observation
+    states: State
+    memory: PyTree
+    levels: PyTree
+    others: PyTree  # for the ablation of rows: each env's neighbour's first scene
     done: Array
     outcomes: Array
     returns: Array
@@ -76,9 +75,15 @@ class Game(NamedTuple):
 
 
 def start_game(
-    env: Any, player: Player, holds: Any, params: Any, keys: Array, tasks: Any = None, levels: Any = None
+    env: Environment,
+    player: Player,
+    holds: PyTree,
+    params: Params,
+    keys: Array,
+    tasks: PyTree = None,
+    levels: PyTree = None,
 ) -> Game:
-    def reset(key: Array, task: Any, level: Any) -> Any:
+    def reset(key: Array, task: Any, level: PyTree) -> Any:
         return env.reset(key, on_level(params if task is None else params.replace(task=task), level))
 
     observations, states = jax.vmap(reset)(keys, tasks, levels)
@@ -88,7 +93,7 @@ def start_game(
     return Game(keys[0], jnp.int32(0), observations, states, memory, levels, others, *blanks)
 
 
-def play_step(env: Any, player: Player, holds: Any, params: Any, game: Game) -> tuple[Game, Array, Step]:
+def play_step(env: Environment, player: Player, holds: PyTree, params: Params, game: Game) -> tuple[Game, Array, Step]:
     """Also the actions, and what the env gave. An env whose episode is done plays on, and is not counted."""
     key = jax.random.fold_in(game.key, game.time)
     actions, memory = player.choose(env, holds, game, params, key)
@@ -122,7 +127,13 @@ def play_step(env: Any, player: Player, holds: Any, params: Any, game: Game) -> 
 
 
 def play_out(
-    env: Any, player: Player, holds: Any, params: Any, keys: Array, tasks: Any = None, levels: Any = None
+    env: Environment,
+    player: Player,
+    holds: PyTree,
+    params: Params,
+    keys: Array,
+    tasks: PyTree = None,
+    levels: PyTree = None,
 ) -> tuple[Array, Array, Array]:
     """The outcome, return and length of an episode for each key."""
     start = start_game(env, player, holds, params, keys, tasks, levels)

@@ -15,12 +15,13 @@ from flax import traverse_util
 from gwob_jax.errors import InputError, located
 from gwob_jax.files.values import check_version
 from gwob_jax.files.writing import replacing
+from gwob_jax.networks.interface import Weights
 
 FORMAT_VERSION = 1
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("shipped").glob("*.npz"))}
 
 
-def write_policy_file(path: Path, weights: Any, meta: dict[str, Any]) -> None:
+def write_policy_file(path: Path, weights: Weights, meta: dict[str, Any]) -> None:
     arrays: dict[str, Any] = {
         name: np.asarray(weight, np.float16) for name, weight in traverse_util.flatten_dict(weights, sep="/").items()
     }

@@ -16,12 +16,14 @@ from flax import struct
 from jax import Array
 
 from gwob_jax.core import cpu
-from gwob_jax.core.arrays import row_of
+from gwob_jax.core.arrays import PyTree, row_of
+from gwob_jax.core.state import Params
+from gwob_jax.networks.interface import Weights
 from gwob_jax.train import curriculum
 from gwob_jax.train.curriculum import LevelBuffer
 from gwob_jax.train.losses import Batch, Metrics, advantages_of, expert_share, imitation_loss, ppo_loss
 from gwob_jax.train.parts import Parts, tables_of
-from gwob_jax.train.rollout import Actors, Draws, collect, collect_with_final_values, reset_all
+from gwob_jax.train.rollout import Actors, Draws, Rollout, collect, collect_with_final_values, reset_all
 from gwob_jax.train.settings import Settings
 from gwob_jax.train.tasks import Tally
 
@@ -29,11 +31,29 @@ _KEY_KIND = "threefry2x32"
 
 
 class TrainState(struct.PyTreeNode):
-    weights: Any
-    optimizer: Any
+    weights: Weights
+    optimizer: PyTree
     actors: Actors
-    generator: Any = None  # all seeds share it
+    generator: PyTree = None  # all seeds share it
     tally: Tally | None = None  # where the levels are the env's own tasks
+
+
+def _split_each(keys: Array, count: int) -> Array:
+    """[envs] to [count, envs]."""
+    return jax.vmap(lambda key: jax.random.split(key, count), out_axes=1)(keys)
+
+
+def _means_of(rollout: Rollout, advantage: Array) -> Metrics:
+    done = rollout.terminated | rollout.truncated
+    per_step = {
+        "episodes": done,
+        "successes": rollout.success,
+        "returns": jnp.where(done, rollout.episode_return, 0),
+        "lengths": jnp.where(done, rollout.episode_length, 0),
+        "advantage": advantage,
+        "advantage_squared": advantage**2,
+    }
+    return {name: values.astype(jnp.float32).mean() for name, values in per_step.items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,13 +70,13 @@ class PPO:
         clipping = optax.clip_by_global_norm(self.settings.max_grad_norm)
         return self.parts.optimizer or optax.chain(clipping, optax.scale_by_adam(eps=1e-5))
 
-    def _mean(self, tree: Any) -> Any:
+    def _mean(self, tree: PyTree) -> Any:
         return tree if self.axis is None else jax.lax.pmean(tree, self.axis)
 
-    def _sum(self, tree: Any) -> Any:
+    def _sum(self, tree: PyTree) -> Any:
         return tree if self.axis is None else jax.lax.psum(tree, self.axis)
 
-    def _levels(self, keys: Array, buffer: LevelBuffer | None, generator: Any, tally: Tally | None) -> Any:
+    def _levels(self, keys: Array, buffer: LevelBuffer | None, generator: PyTree, tally: Tally | None) -> Any:
         if self.parts.tasks and tally and self.settings.curriculum == "unlearned":
             generator = self.parts.tasks.unlearned(tally)
         if generator is None:
@@ -64,7 +84,7 @@ class PPO:
         levels = curriculum.next_levels(keys.ravel(), buffer, self.settings, generator, self.parts.mutator)
         return jax.tree.map(lambda column: column.reshape(*keys.shape, *column.shape[1:]), levels)
 
-    def init(self, seed: Array, params: Any, generator: Any = None) -> TrainState:
+    def init(self, seed: Array, params: Params, generator: PyTree = None) -> TrainState:
         settings = self.settings
         weights_key, reset_key, actor_key, buffer_key = jax.random.split(jax.random.key(seed, impl=_KEY_KIND), 4)
         buffer = None
@@ -81,50 +101,63 @@ class PPO:
         return TrainState(weights, self._optimizer.init(weights), actors, tally=tally)
 
     def update(
-        self, state: TrainState, params: Any, progress: Array, generator: Any = None, imitates: bool = False
+        self, state: TrainState, params: Params, progress: Array, generator: PyTree = None, imitates: bool = False
     ) -> tuple[TrainState, Metrics]:
         """One rollout and its gradient steps. `progress` goes from 0 to 1 over PPO, and over imitation."""
-        settings, steps = self.settings, self.settings.rollout_steps
+        settings = self.settings
+
+        # 1. Play every env for a few steps.
         keys = jax.random.wrap_key_data(state.actors.keys, impl=_KEY_KIND)
-        keys, step_keys, action_keys, shuffle_keys = jax.vmap(lambda key: jax.random.split(key, 4), out_axes=1)(keys)
-        step_keys = jax.vmap(lambda key: jax.random.split(key, steps), out_axes=1)(step_keys)
-        uniforms = jax.vmap(lambda key: jax.random.uniform(key, (steps, 2 + imitates), jnp.float32), out_axes=1)(
-            action_keys
-        )
-        by_expert = uniforms[..., 2] < expert_share(settings, progress) if imitates else None
-        levels = self._levels(step_keys, state.actors.buffer, generator, state.tally)
+        keys, step_keys, action_keys, shuffle_keys = _split_each(keys, 4)
+        draws = self._draws(state, step_keys, action_keys, progress, generator, imitates)
         play = collect_with_final_values if settings.bootstrap_time_outs and not imitates else collect
         tables = self.parts.network_tables(params, progress)
-        draws = Draws(step_keys, uniforms, levels, by_expert)
         actors, rollout, next_value = play(self.parts, state.weights, state.actors, params, tables, draws)
 
+        # 2. Estimate how much better each action was than expected.
         observation, decision, reward, terminated, truncated, *_ = rollout
-        done = terminated | truncated
         advantage = advantages_of(
             reward, decision.value, next_value, terminated, truncated, settings.gamma, settings.gae_lambda
         )
+        metrics = self._mean(_means_of(rollout, advantage))
+        spread = jnp.sqrt(jnp.maximum(metrics["advantage_squared"] - metrics["advantage"] ** 2, 1e-8))
+        normalized = (advantage - metrics["advantage"]) / spread
+
+        # 3. Descend the loss, a minibatch at a time.
+        done, target = terminated | truncated, advantage + decision.value
+        batch = Batch(
+            observation, decision.action, decision.log_probability, normalized, target, done, decision.percept
+        )
+        loss = functools.partial(self._loss, imitation_loss if imitates else ppo_loss, params, progress)
+        rate = settings.learning_rate * (1 if imitates else settings.share_for_ppo)
+        state, losses = self._learn(state, batch, shuffle_keys, loss, -rate * (1 - progress))
+
+        # 4. Tell the curriculum how the episodes went.
         if actors.buffer is not None:
             actors = actors.replace(buffer=curriculum.updated_buffer(actors.buffer, rollout.level, done, advantage))
         if self.parts.tasks and state.tally:
             new = self.parts.tasks.tally_of(rollout.level, done, rollout.success, rollout.episode_length)
             state = state.replace(tally=state.tally.followed_by(self._sum(new)))
-        per_step = {
-            "episodes": done,
-            "successes": rollout.success,
-            "returns": jnp.where(done, rollout.episode_return, 0),
-            "lengths": jnp.where(done, rollout.episode_length, 0),
-            "advantage": advantage,
-            "advantage_squared": advantage**2,
-        }
-        metrics = self._mean({name: values.astype(jnp.float32).mean() for name, values in per_step.items()})
-        spread = jnp.sqrt(jnp.maximum(metrics["advantage_squared"] - metrics["advantage"] ** 2, 1e-8))
-        scaled = (advantage - metrics["advantage"]) / spread
-        target = advantage + decision.value
-        batch = Batch(observation, decision.action, decision.log_probability, scaled, target, done, decision.percept)
-        loss = functools.partial(self._loss, imitation_loss if imitates else ppo_loss, params, progress)
-        rate = settings.learning_rate * (1 if imitates else settings.boldness)
-        state, losses = self._learn(state, batch, shuffle_keys, loss, -rate * (1 - progress))
         return state.replace(actors=actors.replace(keys=jax.random.key_data(keys))), metrics | losses
+
+    def _draws(
+        self,
+        state: TrainState,
+        step_keys: Array,
+        action_keys: Array,
+        progress: Array,
+        generator: PyTree,
+        imitates: bool,
+    ) -> Draws:
+        """From [envs] keys."""
+        steps, numbers_per_step = self.settings.rollout_steps, 3 if imitates else 2
+        step_keys = _split_each(step_keys, steps)
+        draw = functools.partial(jax.random.uniform, shape=(steps, numbers_per_step), dtype=jnp.float32)
+        uniforms = jax.vmap(draw, out_axes=1)(action_keys)
+        by_expert = uniforms[..., 2] < expert_share(self.settings, progress) if imitates else None
+        return Draws(
+            step_keys, uniforms, self._levels(step_keys, state.actors.buffer, generator, state.tally), by_expert
+        )
 
     def _picks(self, keys: Array, steps: int) -> Array:
         """[gradient steps, steps in each, envs in each] places in the flattened batch. `keys` has one for each env."""
@@ -161,7 +194,7 @@ class PPO:
         return state.replace(weights=weights, optimizer=optimizer), losses
 
     def _loss(
-        self, loss: Any, params: Any, progress: Array, weights: Any, batch: Batch, memory: Any, ends: Array
+        self, loss: Any, params: Params, progress: Array, weights: Weights, batch: Batch, memory: PyTree, ends: Array
     ) -> tuple[Array, Metrics]:
         agent, tables = self.parts.agent, self.parts.network_tables(params, progress)
         decision, _ = agent.decide(

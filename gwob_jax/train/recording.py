@@ -9,11 +9,11 @@ from typing import Any
 import jax
 import numpy as np
 
-from gwob_jax.core.state import Outcome
-from gwob_jax.dom.tables import Tables
+from gwob_jax.core.arrays import PyTree
+from gwob_jax.core.protocol import Environment
+from gwob_jax.core.state import Outcome, Params
 from gwob_jax.files.paths import local_path
 from gwob_jax.files.writing import replacing
-from gwob_jax.sites.tables import Tables as SiteTables
 from gwob_jax.train.evaluation import episode_starts, player_for
 from gwob_jax.train.parts import name_of, tables_of
 from gwob_jax.train.playing import play_step, start_game
@@ -22,7 +22,7 @@ FORMAT_VERSION = 1
 _BATCH = 256
 
 
-def _named(prefix: str, tree: Any) -> dict[str, np.ndarray]:
+def _named(prefix: str, tree: PyTree) -> dict[str, np.ndarray]:
     leaves = jax.tree.leaves_with_path(tree)
     return {f"{prefix}/{jax.tree_util.keystr(path, simple=True, separator='/')}".rstrip("/"): x for path, x in leaves}
 
@@ -32,8 +32,8 @@ def _joined(trees: Sequence[Any]) -> Any:
 
 
 def record_trajectories(
-    actor: Any, env: Any, params: Any = None, *, out: str | os.PathLike[str] | None = None,
-    episodes: int = 1000, seed: int = 0, sample: bool = False, memory: Any = None,
+    actor: Any, env: Environment, params: Params | None = None, *, out: str | os.PathLike[str] | None = None,
+    episodes: int = 1000, seed: int = 0, sample: bool = False, memory: PyTree = None,
 ) -> dict[str, np.ndarray]:  # fmt: skip
     """Play as `evaluate` does, and give every step, by episode. With `out`, also save them as an .npz file.
 
@@ -67,12 +67,8 @@ def record_trajectories(
         for key, tree in table.items():
             arrays |= {name: column[order] for name, column in _named(key, tree).items()}
     arrays["success"] = arrays["outcome"] == Outcome.SUCCESS
-    if isinstance(tables := tables_of(params), SiteTables):
-        arrays |= _named("tables", jax.device_get({"strings": tables.strings, "looks": tables.looks}))
-    elif isinstance(tables, Tables):
-        arrays |= _named(
-            "tables", jax.device_get({"words": tables.words, "looks": tables.looks, "roles": tables.roles})
-        )
+    if hasattr(tables := tables_of(params), "recorded"):
+        arrays |= _named("tables", jax.device_get(tables.recorded()))
     if path:
         with replacing(path) as file:
             np.savez_compressed(file, allow_pickle=False, **arrays)

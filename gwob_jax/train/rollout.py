@@ -7,11 +7,12 @@ import jax.numpy as jnp
 from flax import struct
 from jax import Array
 
-from gwob_jax.core.arrays import row_of, select, select_each
-from gwob_jax.core.env import Step
+from gwob_jax.core.arrays import PyTree, row_of, select, select_each
+from gwob_jax.core.protocol import Environment, Step
+from gwob_jax.core.state import Observation, Params, State
 from gwob_jax.core.wrapper import six_values
+from gwob_jax.networks.interface import Carries, Decision, Weights, forget
 from gwob_jax.train.curriculum import LevelBuffer
-from gwob_jax.train.networks.interface import Decision, forget
 from gwob_jax.train.parts import Parts
 
 
@@ -19,19 +20,19 @@ class Actors(struct.PyTreeNode):
     """The half of a run's state that is sharded; every leaf's first axis is envs, or the buffer's levels."""
 
     keys: Array  # [envs, 2] uint32
-    states: Any
-    observations: Any
-    memory: tuple[Any, ...]
+    states: State
+    observations: Observation
+    memory: Carries
     returns: Array  # [envs] float32, of the episodes under way
     lengths: Array  # [envs] int32
-    levels: Any  # that they are played on, or None
+    levels: PyTree  # that they are played on, or None
     buffer: LevelBuffer | None
 
 
 class Rollout(NamedTuple):
     """Each is [steps, envs, ...]."""
 
-    observation: Any
+    observation: Observation
     decision: Decision  # when imitating, its action is the expert's, whichever was taken
     reward: Array
     terminated: Array
@@ -39,7 +40,7 @@ class Rollout(NamedTuple):
     success: Array
     episode_return: Array
     episode_length: Array
-    level: Any
+    level: PyTree
 
 
 class _Move(NamedTuple):
@@ -47,24 +48,24 @@ class _Move(NamedTuple):
 
     time: Array  # [envs] int32 within the rollout
     key: Array
-    state: Any
+    state: State
     action: Array
-    level: Any
-    memory: tuple[Any, ...]  # after the step
+    level: PyTree
+    memory: Carries  # after the step
 
 
-def on_level(params: Any, level: Any) -> Any:
+def on_level(params: Params, level: PyTree) -> Any:
     return params if level is None else params.replace(level=level)
 
 
-def reset_all(env: Any, keys: Array, levels: Any, params: Any) -> tuple[Any, Any]:
+def reset_all(env: Environment, keys: Array, levels: PyTree, params: Params) -> tuple[Any, Any]:
     return jax.vmap(lambda key, level: env.reset(key, on_level(params, level)))(keys, levels)
 
 
-def step_all(env: Any, keys: Array, states: Any, actions: Array, levels: Any, params: Any) -> Step:
+def step_all(env: Environment, keys: Array, states: State, actions: Array, levels: PyTree, params: Params) -> Step:
     """An env whose episode ends goes on with its entry of `levels`."""
 
-    def step(key: Array, state: Any, action: Array, level: Any) -> Step:
+    def step(key: Array, state: State, action: Array, level: PyTree) -> Step:
         return six_values(env.step(key, state, action, on_level(params, level)))
 
     return jax.vmap(step)(keys, states, actions, levels)
@@ -75,12 +76,12 @@ class Draws(NamedTuple):
 
     keys: Array
     uniforms: Array  # that the actions are sampled with
-    levels: Any  # that an env goes on with if its episode ends, or None
+    levels: PyTree  # that an env goes on with if its episode ends, or None
     by_expert: Array | None  # when imitating, the expert labels every step, and takes those that are marked
 
 
 def _act(
-    parts: Parts, weights: Any, params: Any, tables: Any, now: Actors, drawn: Draws
+    parts: Parts, weights: Weights, params: Params, tables: PyTree, now: Actors, drawn: Draws
 ) -> tuple[Actors, Rollout, Array, Any]:
     """One step of every env. Also the actions that were taken, and the memory before any reset."""
     env, agent = parts.played, parts.agent
@@ -108,7 +109,7 @@ def _act(
 
 
 def collect(
-    parts: Parts, weights: Any, actors: Actors, params: Any, tables: Any, draws: Draws
+    parts: Parts, weights: Weights, actors: Actors, params: Params, tables: PyTree, draws: Draws
 ) -> tuple[Actors, Rollout, Array]:
     """Also the value of the state that each step led to. A time-out ends its episode, and leads to nothing.
 
@@ -130,7 +131,7 @@ def collect(
 
 
 def collect_with_final_values(
-    parts: Parts, weights: Any, actors: Actors, params: Any, tables: Any, draws: Draws
+    parts: Parts, weights: Weights, actors: Actors, params: Params, tables: PyTree, draws: Draws
 ) -> tuple[Actors, Rollout, Array]:
     """Like `collect`, but a time-out leads to the state that the episode was cut at, before any reset."""
     steps, envs = draws.keys.shape

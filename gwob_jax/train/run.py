@@ -11,20 +11,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import flax.linen as nn
 import jax
 import numpy as np
 from jax import Array
 
+from gwob_jax.core.arrays import PyTree
 from gwob_jax.core.env import Env
-from gwob_jax.core.state import State
+from gwob_jax.core.protocol import Environment
+from gwob_jax.core.state import Params, State
 from gwob_jax.core.wrapper import Wrapper
-from gwob_jax.dom.world import PageWorld
+from gwob_jax.envs import make_env
 from gwob_jax.errors import InputError, RunError, warn
 from gwob_jax.files.paths import run_path
 from gwob_jax.files.writing import replacing
-from gwob_jax.ids import FORMS
-from gwob_jax.registry import make_env
-from gwob_jax.sites.world import SeenWorld
+from gwob_jax.page.pictured import PicturedWorld
 from gwob_jax.train.checkpoints import Checkpoints
 from gwob_jax.train.cluster import wait_for_peers
 from gwob_jax.train.devices import ShardedPPO
@@ -37,7 +38,7 @@ from gwob_jax.train.parts import Parts, fingerprint_of_parts, settings_for
 from gwob_jax.train.policy import Policy, load_policy
 from gwob_jax.train.ppo import TrainState
 from gwob_jax.train.resuming import resume_from
-from gwob_jax.train.settings import Settings, clean_settings, new_settings, resumed_settings
+from gwob_jax.train.settings import Settings, clean_settings, make_settings, resumed_settings
 from gwob_jax.train.starting import first_weights, inherited_settings
 from gwob_jax.train.tasks import Tally
 
@@ -72,13 +73,13 @@ def train_policy(
     callback: Callback | None = None,
     progress: bool = True,
     pictures: bool = True,
-    env: Any = None,
-    params: Any = None,
-    network: Any = None,
-    optimizer: Any = None,
+    env: Environment | None = None,
+    params: Params | None = None,
+    network: nn.Module | None = None,
+    optimizer: PyTree = None,
     extra_loss: Callable[..., Array] | None = None,
     generator: Any = None,
-    mutator: Callable[[Array, Any], Any] | None = None,
+    mutator: Callable[[Array, PyTree], PyTree] | None = None,
     **settings: Any,
 ) -> Run:
     """Train on every device, and leave the run in the folder `out`. SIGTERM and Ctrl-C save and then return.
@@ -128,8 +129,10 @@ def train_policy(
         wait_for_peers("looked at the folder")
         if loop.is_writer:
             loop.claim(stack, resume)
-            loop.callbacks += [Progress(chosen.steps, chosen.seed)] * progress + [callback] * bool(callback)  # type: ignore[list-item]
+            if callback:
+                loop.callbacks.append(callback)
             if progress:
+                loop.callbacks.append(Progress(chosen.steps, chosen.seed))
                 print(
                     f"Training {chosen.env} on {learner.mesh.size} {jax.default_backend()} device(s) in {folder.path}"
                 )
@@ -150,7 +153,7 @@ def _new_settings(given: Mapping[str, Any], own: Mapping[str, Any]) -> Settings:
     if given.get("start_from"):
         given = inherited_settings(load_policy(given["start_from"], network=own.get("network")), given) | given
     accelerators = 0 if jax.default_backend() == "cpu" else jax.device_count()
-    return new_settings(given, accelerators, jax.device_count())
+    return make_settings(given, accelerators, jax.device_count())
 
 
 def _draw_pictures(policy: Policy, parts: Parts, folder: RunFolder) -> None:
@@ -161,7 +164,7 @@ def _draw_pictures(policy: Policy, parts: Parts, folder: RunFolder) -> None:
         plot_learning_curve(folder.read_metrics(), settings.env, folder.path / "learning_curve.png")
         if parts.tasks and 1 < len(parts.tasks.groups) <= _MOST_TASKS_TOLD:
             plot_tasks({settings.env: folder.read_metrics()}, folder.path / "tasks.png")
-        if isinstance(env, Env | Wrapper) and isinstance(getattr(env, "world", None), PageWorld | SeenWorld):
+        if isinstance(env, Env | Wrapper) and isinstance(getattr(env, "world", None), PicturedWorld):
             episode = policy.rollout(env, parts.params, seed=settings.seed)
             if isinstance(episode.states[0], State) and env.world.can_draw(episode.states[0], parts.params):
                 with replacing(folder.path / "episode.gif") as file:
@@ -196,13 +199,13 @@ class _Loop:
         self.fingerprint = fingerprint_of_parts(self.settings, learner.parts)
         self.is_writer = jax.process_index() == 0
         self.test_env = None
-        is_tested = self.settings.env == FORMS and self.settings.eval_every and "env" not in self.settings.own
-        if self.is_writer and is_tested:
+        test_options = self.settings.records[0].test_options
+        if self.is_writer and test_options and self.settings.eval_every and "env" not in self.settings.own:
             options = self.settings.env_options()
             if "network" not in self.settings.own:  # whose weights may depend on the sizes
                 options = {name: value for name, value in options.items() if name not in _SIZE_OPTIONS}
             with contextlib.suppress(InputError):  # the test sites do not fit those sizes
-                self.test_env = make_env(FORMS, **options | {"designs": "code", "difficulty": None})
+                self.test_env = make_env(self.settings.env, **{**options, **test_options})
 
     def claim(self, stack: contextlib.ExitStack, resume: bool) -> None:
         if self.settings.tensorboard:

@@ -8,26 +8,24 @@ from typing import Annotated, Any
 import pydantic
 
 from gwob_jax import limits
+from gwob_jax.envs import (
+    CLASSIC_NETWORKS,
+    ENVS,
+    FORMS,
+    PAGE_NETWORKS,
+    UNREGISTERED,
+    EnvRecord,
+    ids_in,
+    with_defaults,
+)
 from gwob_jax.errors import InputError, brief, unknown
 from gwob_jax.files.paths import is_in_bucket
 from gwob_jax.files.values import as_bool, as_float, as_int, as_name, fields_of
-from gwob_jax.ids import (
-    CHECKOUT,
-    CHECKOUT_V1,
-    ENV_IDS,
-    FORMS,
-    MINIWOB,
-    SHOP,
-    SHOP_V1,
-    SITES,
-    ids_in,
-)
-from gwob_jax.train.defaults import FOR_HARD_DESIGNS, TRAINING_INSTANCES, TRAINING_SITES, defaults_for
+from gwob_jax.migrations import completed_settings
 
-_SHOPS = (SHOP, CHECKOUT, SHOP_V1, CHECKOUT_V1)
 CURRICULA = ("bank", "random", "replay", "unlearned")
-NETWORKS = ("pointer", "matching", "recurrent", "transformer", "page", "reader", "shopper")
-WITH_MEMORY, _FOR_WORDS = ("recurrent", "page", "shopper"), ("page", "reader", "shopper")
+NETWORKS = CLASSIC_NETWORKS + PAGE_NETWORKS
+WITH_MEMORY = ("recurrent", "page", "shopper")
 SOURCES = ("designs", "catalog", "shop")
 _MAY_MOVE = (*SOURCES, "encoding", "start_from")
 _CHOICES = {"network": NETWORKS, "curriculum": CURRICULA, "imitation": ("none", "bc", "dagger")}
@@ -37,6 +35,13 @@ _ENVS_ON_AN_ACCELERATOR, _FEWEST_ENVS, _FEWEST_UPDATES = 4096, 8, 100
 _UPDATES_BETWEEN = {"checkpoint_every": 20, "eval_every": 10}
 _ENTROPY_WEIGHTS = ("entropy_weight", "row_entropy_weight")
 _FINE_TUNING = 1 / 3  # of the usual learning rate and entropy bonuses
+# These two are far slower than `page`, so their runs are short. They replace the env's defaults.
+_OF_SLOW_NETWORKS: dict[str, dict[str, Any]] = {
+    "reader": {"steps": 900_000, "width": 48, "num_envs": 128, "rollout_steps": 8, "value_weight": 0.1,
+               "max_grad_norm": 1.0, "checkpoint_every": 100_000},
+    "shopper": {"steps": 1_500_000, "num_envs": 64, "learning_rate": 4e-3, "gamma": 0.995, "gae_lambda": 0.93,
+                "entropy_weight": 0.01, "row_entropy_weight": 0.01, "max_grad_norm": 1.0},
+}  # fmt: skip
 
 
 def _source(value: Any) -> Any:
@@ -75,7 +80,7 @@ def _env_option(help: str, low: float | None = None) -> Any:
 
 
 class Settings(pydantic.BaseModel, frozen=True):
-    env: str = _setting(FORMS, f"the env: {', '.join(ENV_IDS)}; commas mix several of the last four")
+    env: str = _setting(FORMS, f"the env: {', '.join(ENVS)}; commas mix those of the page format")
     steps: Whole = _setting(0, "env steps for each seed", 1, may_change=True)
     seed: Whole = _setting(0, "the first seed", 0, 2**31 - 1)
     seeds: Whole = _setting(1, "how many seeds train at once", 1, 1024)
@@ -86,7 +91,7 @@ class Settings(pydantic.BaseModel, frozen=True):
     catalog: Source = _env_option("a catalogue file")
     shop: Source = _env_option("a shop design file")
     tasks: Names = _env_option("MiniWoB++'s names of tasks, parted by commas")
-    instances: Whole | None = _env_option(f"of each of those tasks (default: {TRAINING_INSTANCES})", 1)
+    instances: Whole | None = _env_option("pages for each of those tasks", 1)
     encoding: str | None = _env_option("of those files, if they are not Unicode")
     human_goals: Switch | None = _env_option("use WebShop's human goals")
     elements: str | None = _env_option("actionable or all")
@@ -145,6 +150,10 @@ class Settings(pydantic.BaseModel, frozen=True):
         return self.env.split(",")
 
     @property
+    def records(self) -> list[EnvRecord]:
+        return [ENVS.get(env_id, UNREGISTERED) for env_id in self.env_ids]
+
+    @property
     def steps_per_update(self) -> int:
         return self.num_envs * self.rollout_steps
 
@@ -153,15 +162,9 @@ class Settings(pydantic.BaseModel, frozen=True):
         return -(-self.steps // self.steps_per_update)
 
     @property
-    def boldness(self) -> float:
-        """Scales PPO's learning rate and entropy bonuses. After imitation it should refine, and not undo."""
+    def share_for_ppo(self) -> float:
+        """Of the learning rate and the entropy bonuses. After imitation it should refine, and not undo."""
         return 1.0 if self.imitation == "none" else 0.1
-
-    @property
-    def has_own_sites(self) -> bool:
-        listed = self.designs if isinstance(self.designs, list) else [self.designs] * bool(self.designs)
-        names = self.designs.split(",") if isinstance(self.designs, str) else listed
-        return SITES in self.env_ids and any(not isinstance(name, str) or os.path.exists(name) for name in names)
 
     def phase_at(self, step: int) -> tuple[bool, float]:
         """Whether the update that starts there imitates, and how far through that phase it is, from 0 to 1."""
@@ -177,14 +180,10 @@ class Settings(pydantic.BaseModel, frozen=True):
     def env_options(self) -> dict[str, Any]:
         """For `make`: the env that the run trains on."""
         options = self.given_env_options()
-        if self.env in (SHOP, CHECKOUT):
-            options["shaping_gamma"] = self.gamma
-        if MINIWOB in self.env_ids:
-            options.setdefault("instances", TRAINING_INSTANCES)
-        if SITES in self.env_ids and not self.difficulty:
-            options["designs"] = self.designs or TRAINING_SITES
-        if set(self.env_ids) & set(_SHOPS):
-            options["split"] = "train"
+        for record in self.records:
+            options = with_defaults(record.training_options, options)
+            if record.shapes_with_discount:
+                options["shaping_gamma"] = self.gamma
         return options
 
     def to_json(self) -> dict[str, Any]:
@@ -216,7 +215,9 @@ def clean_settings(given: Mapping[str, Any], folder: os.PathLike[str] | None = N
     for name in (values.keys() & _CHOICES) - own.keys():
         values[name] = _chosen(name, values[name], _CHOICES[name])
     if "env" in values and "env" not in own:
-        values["env"] = ",".join(ids_in(",".join(_chosen("env", part, ENV_IDS) for part in values["env"].split(","))))
+        values["env"] = ",".join(
+            ids_in(",".join(_chosen("env", part, tuple(ENVS)) for part in values["env"].split(",")))
+        )
     return values
 
 
@@ -236,52 +237,28 @@ def _explained(error: Any) -> InputError:
     return InputError(about.get("error") or f"{name}: {error['msg'].lower()}, got {value}")
 
 
-def make_settings(given: Mapping[str, Any], devices: int = 1) -> Settings:
-    values = clean_settings(given)
-    env_ids = values.get("env", FORMS).split(",")
-    defaults = defaults_for(env_ids, values.get("network"))
-    usual = Settings(**defaults | values)
-    least = {name: count * usual.steps_per_update for name, count in _UPDATES_BETWEEN.items()}
-    least["steps"] = usual.steps // Settings(**defaults).steps_per_update // 3 * usual.steps_per_update
-    fitted = {name: max(getattr(usual, name), least[name]) for name in least}
-    if usual.network in WITH_MEMORY:
-        fitted["minibatches"] = math.gcd(usual.minibatches, max(usual.num_envs // devices, 1))
-    settings = usual.model_copy(update={name: fitted[name] for name in fitted.keys() - values})
-    limits.check("steps in one update", settings.steps_per_update * settings.seeds, limits.UPDATE_STEPS)
-    limits.check("updates", settings.updates, 2**31 - 1)
-    if settings.rollout_steps % settings.minibatches and settings.network in set(NETWORKS) - set(WITH_MEMORY):
-        raise InputError(f"minibatches ({settings.minibatches}) must divide rollout_steps ({settings.rollout_steps})")
-    is_shipped = settings.network in NETWORKS and env_ids[0] in ENV_IDS
-    usual_network = Settings(**defaults_for(env_ids)).network
-    if is_shipped and (settings.network in _FOR_WORDS) != (usual_network in _FOR_WORDS):
-        raise InputError(
-            f"the network {settings.network!r} cannot read {settings.env}; its default is {usual_network!r}"
-        )
-    if settings.replay_share + settings.mutation_share > 1:
-        raise InputError("replay_share and mutation_share must add up to at most 1")
-    if settings.imitation_steps and (settings.imitation == "none" or settings.imitation_steps > settings.steps):
-        raise InputError(
-            f"imitation_steps needs imitation to be bc or dagger, and is part of the {settings.steps:,} steps"
-        )
-    if "env" in settings.own and (options := settings.given_env_options().keys() - {"use_conceptual"}):
-        raise InputError(f"{min(options)} is an option of make, and the env is made already")
-    return settings
+def _defaults(values: Mapping[str, Any]) -> dict[str, Any]:
+    """A mix gets the steps of all its parts, and else the settings of the one that needs the most steps."""
+    records = Settings(env=values.get("env", FORMS)).records
+    parts = [record.training for record in records]
+    defaults = {**max(parts, key=lambda part: part["steps"]), "steps": sum(part["steps"] for part in parts)}
+    defaults = dict(_OF_SLOW_NETWORKS.get(values.get("network", ""), defaults))
+    for record in records:
+        defaults |= record.training_for(values)
+    if "env" in values.get("own", {}):  # it is made already
+        return {name: value for name, value in defaults.items() if not _is_marked(name, "env")}
+    return defaults
 
 
-def _for_accelerators(values: Mapping[str, Any], count: int) -> dict[str, Any]:
+def _for_accelerators(usual: Settings, values: Mapping[str, Any], count: int) -> dict[str, Any]:
     """Thousands of envs on each. A run then has few updates, so each takes more gradient steps."""
-    usual = make_settings({name: values[name] for name in ("env", "network", "own", "steps") if name in values})
-    envs, rollout = (
-        values.get("num_envs", count * _ENVS_ON_AN_ACCELERATOR),
-        values.get("rollout_steps", usual.rollout_steps),
-    )
-    scale = envs / usual.num_envs
-    if scale <= 1:
+    envs = values.get("num_envs", count * _ENVS_ON_AN_ACCELERATOR)
+    rollout = values.get("rollout_steps", usual.rollout_steps)
+    if envs <= usual.num_envs:
         return {}
-    minibatches = math.gcd(envs // count, 32) if usual.network in WITH_MEMORY else math.gcd(rollout, 32)
-    steps = max(int(usual.steps * scale**0.5), _FEWEST_UPDATES * envs * rollout)
-    # At the higher rate, a policy for a checkout can collapse after it has learned.
-    rate = usual.learning_rate * (1 if usual.env == CHECKOUT else 1.5)
+    minibatches = math.gcd(envs // count if values.get("network", usual.network) in WITH_MEMORY else rollout, 32)
+    steps = max(int(usual.steps * (envs / usual.num_envs) ** 0.5), _FEWEST_UPDATES * envs * rollout)
+    rate = usual.learning_rate * usual.records[0].large_batch_rate
     return {"num_envs": envs, "minibatches": minibatches, "steps": steps, "learning_rate": rate}
 
 
@@ -293,26 +270,49 @@ def _envs_for_enough_updates(usual: Settings, devices: int) -> int:
     return envs
 
 
-def new_settings(given: Mapping[str, Any], accelerators: int = 0, devices: int = 1) -> Settings:
-    """For a run that starts now. A stored one that lacks these settings has the first release's values."""
+def make_settings(given: Mapping[str, Any], accelerators: int = 0, devices: int = 1) -> Settings:
+    """For a run that starts now. Whatever is not given is fitted to what is."""
     values = clean_settings(given)
-    later: dict[str, Any] = {}
-    if values.get("designs") == "hard":
-        later |= FOR_HARD_DESIGNS.get(values.get("env", FORMS), {})
-    # If an unfinished order forfeits all its shaping, a policy learns never to submit, and so never sees a success.
-    is_v0_shop = values.get("env") in (SHOP, CHECKOUT) and "env" not in values.get("own", {})
-    later |= {"terminal_potential": 0.5} if is_v0_shop else {}
-    # A shop alone then needs less of a push to explore. With half of this, some seeds settle for the first result.
-    later |= {"entropy_weight": 0.1} if is_v0_shop and values["env"] == SHOP else {}
-    # Dropout prepares a policy for other words, and a few pages have no others.
-    later |= {"word_dropout": 0.0} if Settings(**values).has_own_sites else {}
-    later |= _for_accelerators(later | values, accelerators) if accelerators else {}
-    if (usual := make_settings(later | values)).network == "page" and "steps" in values:
-        later["num_envs"] = _envs_for_enough_updates(usual, devices)
-    if values.get("start_from"):  # it should refine what it starts with, and not undo it
-        usual = make_settings(later | values)
-        later |= {name: _FINE_TUNING * getattr(usual, name) for name in ("learning_rate", *_ENTROPY_WEIGHTS)}
-    return make_settings(later | values, devices)
+    defaults = _defaults(values)
+    usual = Settings(**defaults, env=values.get("env", FORMS))
+    if accelerators:
+        defaults |= _for_accelerators(usual, values, accelerators)
+    chosen = Settings(**defaults | values)
+    if chosen.network == "page" and "steps" in values:
+        defaults["num_envs"] = _envs_for_enough_updates(chosen, devices)
+        chosen = Settings(**defaults | values)
+    if chosen.start_from:  # it should refine what it starts with, and not undo it
+        defaults |= {name: _FINE_TUNING * getattr(chosen, name) for name in ("learning_rate", *_ENTROPY_WEIGHTS)}
+    least_updates = _UPDATES_BETWEEN | {"steps": usual.steps // usual.steps_per_update // 3}
+    for name, count in least_updates.items():
+        defaults[name] = max(getattr(chosen, name), count * chosen.steps_per_update)
+    if chosen.network in WITH_MEMORY:
+        defaults["minibatches"] = math.gcd(chosen.minibatches, max(chosen.num_envs // devices, 1))
+    return _checked(Settings(**defaults | values))
+
+
+def stored_settings(stored: Mapping[str, Any]) -> Settings:
+    """Those of a run or a policy of any release. Its env need not be registered, and no default is added to it."""
+    values = clean_settings(completed_settings(stored) | {"env": None})
+    return _checked(Settings(**values, env=stored.get("env", FORMS)))
+
+
+def _checked(settings: Settings) -> Settings:
+    limits.check("steps in one update", settings.steps_per_update * settings.seeds, limits.UPDATE_STEPS)
+    limits.check("updates", settings.updates, 2**31 - 1)
+    if settings.rollout_steps % settings.minibatches and settings.network in set(NETWORKS) - set(WITH_MEMORY):
+        raise InputError(f"minibatches ({settings.minibatches}) must divide rollout_steps ({settings.rollout_steps})")
+    if settings.network in NETWORKS and settings.network not in (readers := settings.records[0].networks):
+        raise InputError(f"the network {settings.network!r} cannot read {settings.env}; its default is {readers[0]!r}")
+    if settings.replay_share + settings.mutation_share > 1:
+        raise InputError("replay_share and mutation_share must add up to at most 1")
+    if settings.imitation_steps and (settings.imitation == "none" or settings.imitation_steps > settings.steps):
+        raise InputError(
+            f"imitation_steps needs imitation to be bc or dagger, and is part of the {settings.steps:,} steps"
+        )
+    if "env" in settings.own and (options := settings.given_env_options().keys() - {"use_conceptual"}):
+        raise InputError(f"{min(options)} is an option of make, and the env is made already")
+    return settings
 
 
 def resumed_settings(saved: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:
@@ -320,7 +320,7 @@ def resumed_settings(saved: Mapping[str, Any], given: Mapping[str, Any]) -> Sett
 
     A file may have moved: the checkpoint knows it by its content.
     """
-    before, changes = make_settings(saved).to_json(), clean_settings(given)
+    before, changes = stored_settings(saved).to_json(), clean_settings(given)
     for part in sorted(before["own"] | (own := changes.get("own", before["own"]))):
         if own.get(part) != (name := before["own"].get(part)):
             how = f"with the {part} {name}; pass the same to train_policy" if name else f"with no {part} of yours"
@@ -330,4 +330,4 @@ def resumed_settings(saved: Mapping[str, Any], given: Mapping[str, Any]) -> Sett
             raise InputError(
                 f"cannot resume with {name} = {brief(value)}: the run was started with {brief(before[name])}"
             )
-    return make_settings(before | changes)
+    return stored_settings(before | changes)

@@ -12,9 +12,11 @@ import jax.numpy as jnp
 import numpy as np
 from flax import struct
 from jax import Array
+from jax.typing import ArrayLike
 
 from gwob_jax.core.arrays import running_sum, take
 from gwob_jax.core.chance import draws, pick
+from gwob_jax.core.state import Params, State
 from gwob_jax.core.wrapper import Wrapper
 
 _RECENT_EPISODES = 100  # of a group, which its tally mostly rests on
@@ -85,12 +87,13 @@ def _drawn(totals: Array, key: Array) -> Array:
 class LevelsAsTasks(Wrapper):
     """It starts each episode on the task whose index is `params.level`."""
 
-    def reset(self, key: Array, params: Any = None) -> Any:
+    def reset(self, key: Array, params: Params | None = None) -> Any:
         return self.env.reset(key, _on_task(params))
 
-    def step(self, key: Array, state: Any, action: Any, params: Any = None) -> Any:
+    def step(self, key: Array, state: State, action: ArrayLike, params: Params | None = None) -> Any:
         return self.env.step(key, state, action, _on_task(params))
 
 
-def _on_task(params: Any) -> Any:
+def _on_task(params: Params | None) -> Params:
+    assert params is not None
     return params.replace(task=params.level, level=None)

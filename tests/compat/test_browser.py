@@ -9,10 +9,10 @@ import pytest
 from helpers import FIXTURES, assert_trees_equal, made, site
 
 from gwob_jax import BrowserEnv, evaluate, load_policy, make
+from gwob_jax.agents.browser_evaluation import evaluate_in_browser
+from gwob_jax.browser.env import why_no_browser
+from gwob_jax.classic.dom.nodes import Effect
 from gwob_jax.cli import main
-from gwob_jax.compat.browser.env import why_no_browser
-from gwob_jax.dom.nodes import Effect
-from gwob_jax.train.browser_evaluation import evaluate_in_browser
 from gwob_jax.train.parts import agent_for
 from gwob_jax.train.policy import Policy
 from gwob_jax.train.settings import make_settings

@@ -5,7 +5,7 @@ import jax
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from helpers import ENV_IDS, ROOT, assert_trees_equal, made, site
+from helpers import ENV_IDS, ROOT, assert_trees_equal, made, site, usual_options
 
 from gwob_jax import FiveValueStep, FlatObservation, InputError
 from gwob_jax.compat.gymnasium.vector import GymnasiumVectorEnv
@@ -15,7 +15,7 @@ ORIGINAL_IDS = ["WebNavigation-v0", *(f"WebNavigation-Difficulty-0{level}-v0" fo
 
 @pytest.mark.parametrize("env_id", [*ENV_IDS, *ORIGINAL_IDS])
 def test_check_env(env_id):
-    check_env(gymnasium.make(env_id).unwrapped)
+    check_env(gymnasium.make(env_id, **usual_options(env_id) if env_id in ENV_IDS else {}).unwrapped)
 
 
 def test_the_vector_env_counts_episodes_rightly():

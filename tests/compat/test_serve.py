@@ -9,8 +9,8 @@ from fastapi.testclient import TestClient
 from helpers import WALLET_INSTRUCTION, WALLET_SHOP
 
 from gwob_jax import BatchedTextEnv, FormTextEnv, InputError, Part, Site, VerifierAgent, WebAgentTextEnv
-from gwob_jax.compat.http.app import make_app
-from gwob_jax.compat.http.sessions import Pool
+from gwob_jax.serve.app import make_app
+from gwob_jax.serve.sessions import Pool
 
 SITE = Site(
     profile={"email": "ada@example.org"},

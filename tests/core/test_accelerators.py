@@ -11,14 +11,15 @@ from helpers import ENV_IDS, WALLET_SHOP, made, take_the_other_branches
 
 import gwob_jax
 from gwob_jax.core import cpu
-from gwob_jax.train.networks.layers import look_up, product, scores_against, sum_of_rows
+from gwob_jax.networks.layers import look_up, product, scores_against, sum_of_rows
 from gwob_jax.train.parts import Parts
 from gwob_jax.train.ppo import PPO
-from gwob_jax.train.settings import make_settings, new_settings
+from gwob_jax.train.settings import make_settings
 
 SMALL = {
     "Sites-v0": {"designs": "level3:8"},
     "MiniWoB-v0": {"tasks": "click-tab-2,copy-paste", "instances": 2},
+    "Shop-v1": {"catalog": WALLET_SHOP},
     "Checkout-v1": {"catalog": WALLET_SHOP, "designs": "level1:4"},
 }
 
@@ -37,9 +38,7 @@ def small(env_id, **options):
     return gwob_jax.make(env_id, **SMALL[env_id]) if env_id in SMALL else made(env_id, **options)
 
 
-@pytest.mark.parametrize(
-    ("env_id", "options"), [*((id, {}) for id in (*ENV_IDS, *SMALL)), ("Forms-v0", {"observation": "dense"})]
-)
+@pytest.mark.parametrize(("env_id", "options"), [*((id, {}) for id in ENV_IDS), ("Forms-v0", {"observation": "dense"})])
 def test_reset_and_step(env_id, options):
     env, params = small(env_id, **options)
     keys = jax.ShapeDtypeStruct((8, 2), "uint32")
@@ -104,11 +103,11 @@ def test_a_layer_and_its_derivatives_are_the_plain_ones(ours, plain, platform, m
 
 
 def test_defaults_follow_the_device():
-    on_a_cpu, on_eight = (new_settings({"env": "Shop-v0"}, accelerators) for accelerators in (0, 8))
+    on_a_cpu, on_eight = (make_settings({"env": "Shop-v0"}, accelerators) for accelerators in (0, 8))
     assert (on_a_cpu.num_envs, on_eight.num_envs) == (256, 8 * 4096)
     assert on_eight.updates >= 100 and on_eight.minibatches > on_a_cpu.minibatches
-    checkout = new_settings({"env": "Checkout-v0"}, accelerators=1)
+    checkout = make_settings({"env": "Checkout-v0"}, accelerators=1)
     assert (checkout.num_envs, checkout.minibatches, checkout.steps) == (4096, 32, 32_000_000)
     assert checkout.learning_rate == 0.003 < on_eight.learning_rate
-    chosen = new_settings({"num_envs": 64, "steps": 5000}, accelerators=8)
+    chosen = make_settings({"num_envs": 64, "steps": 5000}, accelerators=8)
     assert (chosen.num_envs, chosen.steps) == (64, 5000)

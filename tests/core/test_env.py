@@ -8,7 +8,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
-from helpers import ENV_IDS, assert_trees_equal, made, mostly_expert, python, site
+from helpers import ENV_IDS, assert_trees_equal, made, mostly_expert, python, site, usual
 
 from gwob_jax import InputError, make
 from gwob_jax.bench.steps import tree_bytes
@@ -21,7 +21,7 @@ ENVS, STEPS = 64, 60
 @functools.cache
 def trajectories(env_id):
     """[ENVS, STEPS] under a mix of expert actions, valid ones and arbitrary int32s."""
-    env, params = made(env_id)
+    env, params = usual(env_id)
 
     def run(key, params):
         def step(carry, key):
@@ -40,7 +40,7 @@ def trajectories(env_id):
 
 @each_env
 def test_any_int32_gives_finite_rewards_and_observations_in_the_space(env_id):
-    env, params = made(env_id)
+    env, params = usual(env_id)
     _, (_, actions, observations, rewards, done) = trajectories(env_id)
     assert (actions < 0).any() and (actions > env.num_actions).any() and done.any()
     assert jnp.isfinite(rewards).all()
@@ -54,7 +54,7 @@ def test_any_int32_gives_finite_rewards_and_observations_in_the_space(env_id):
 
 @each_env
 def test_a_key_fixes_the_episode_and_single_runs_agree_with_vmapped_ones(env_id):
-    env, params = made(env_id)
+    env, params = usual(env_id)
     reset_keys, (keys, actions, observations, rewards, _) = trajectories(env_id)
     observations, actions, rewards = jax.device_get((observations, actions, rewards))
     _, state = env.reset(reset_keys[3], params)
@@ -164,7 +164,7 @@ def test_the_dense_observation_has_the_originals_keys_and_follows_from_the_compa
 
 @pytest.mark.parametrize(("env_id", "limit"), [("Forms-v0", 2048), ("Shop-v0", 8192), ("Checkout-v0", 8192)])
 def test_state_and_observation_are_small(env_id, limit):
-    env, params = made(env_id)
+    env, params = usual(env_id)
     assert tree_bytes(jax.eval_shape(env.reset, jax.random.key(0), params)) <= limit
 
 

@@ -7,14 +7,16 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 from gymnax.wrappers.gym import GymnaxToVectorGymWrapper
-from helpers import ENV_IDS, WALLET_SHOP, assert_trees_equal, made, site, take_the_other_branches
+from helpers import ENV_IDS, WALLET_SHOP, assert_trees_equal, made, site, take_the_other_branches, usual, usual_options
 
 from gwob_jax import (
     FiveValueStep,
     FlatObservation,
+    FormTextEnv,
     InputError,
     Outcome,
     Role,
+    WebAgentTextEnv,
     Wrapper,
     check_env,
     draw,
@@ -24,6 +26,7 @@ from gwob_jax import (
     verify,
 )
 from gwob_jax.core import env as core_env
+from gwob_jax.envs import ENVS
 
 KEY = jax.random.key(0)
 
@@ -34,7 +37,27 @@ def login():
 
 @pytest.mark.parametrize("env_id", ENV_IDS)
 def test_our_envs_pass(env_id):
-    check_env(*made(env_id))
+    check_env(*usual(env_id))
+
+
+@pytest.mark.parametrize("env_id", ENV_IDS)
+def test_a_pickled_env_plays_the_same(env_id):
+    env, params = usual(env_id)
+    twin = pickle.loads(pickle.dumps(env))
+    assert_trees_equal(twin.reset(KEY, twin.default_params), env.reset(KEY, params))
+
+
+@pytest.mark.parametrize("env_id", ENV_IDS)
+def test_every_env_plays_as_text(env_id):
+    if (shop := ENVS[env_id].webshop_options) is None:
+        env = FormTextEnv(env_id=env_id, seed=0, **usual_options(env_id))
+    else:
+        env = WebAgentTextEnv("text", reward="verifier", **shop)
+    choices = env.get_available_actions()
+    page, _, done, info = env.step("dance[now]")
+    assert page == env.observation and not done and "expected" in info["error"]
+    action = "search[wallet]" if choices["has_search_bar"] else f"click[{choices['clickables'][-1]}]"
+    assert env.step(action)[3]["error"] is None
 
 
 def test_our_wrappers_pass():

@@ -8,7 +8,7 @@ from helpers import SMALL_ENVS, made, mostly_expert
 
 from gwob_jax import Outcome
 from gwob_jax.core.rows import judge
-from gwob_jax.ids import PAGE_IDS
+from gwob_jax.envs import ENVS
 
 EPISODES = 96
 
@@ -47,7 +47,7 @@ def test_shaping_is_the_change_of_the_potential(env_id):
     assert (expected > 0).sum() > EPISODES // 2
 
 
-@pytest.mark.parametrize("env_id", PAGE_IDS)
+@pytest.mark.parametrize("env_id", [env_id for env_id in ENVS if ENVS[env_id].has_page_format])
 def test_stalling_never_pays(env_id):
     """Each episode is played as it is, with idle steps put in at some point, and idle from there to the time-out."""
     env, params = made(env_id, **SMALL_ENVS[env_id])

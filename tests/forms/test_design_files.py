@@ -9,11 +9,11 @@ import pytest
 from helpers import ROOT, site
 
 from gwob_jax import InputError, load_designs, make
-from gwob_jax.forms.design.difficulty import measure
-from gwob_jax.forms.design.primitives import NUMBERED, PRIMITIVES
-from gwob_jax.forms.design.reading import BUNDLED
-from gwob_jax.forms.design.sets import generate_sets
-from gwob_jax.forms.design.writing import design_file_text
+from gwob_jax.classic.forms.design.difficulty import measure
+from gwob_jax.classic.forms.design.primitives import NUMBERED, PRIMITIVES
+from gwob_jax.classic.forms.design.reading import BUNDLED
+from gwob_jax.classic.forms.design.sets import generate_sets
+from gwob_jax.classic.forms.design.writing import design_file_text
 
 CLEAN = {"number_of_pages": 2, "action": ["navbar", "forgotpassowrd", "city"], "action_page": [0, 0, 1]}
 PAGES = (("navbar", "forgotpassowrd"), ("city",))

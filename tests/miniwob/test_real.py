@@ -7,11 +7,11 @@ import pytest
 from helpers import made
 
 import gwob_jax
+from gwob_jax.agents.fidelity import real_effects, simulated_effects
+from gwob_jax.agents.miniwob import play_real
+from gwob_jax.browser.miniwob.observation import translate
+from gwob_jax.browser.miniwob.real import RealTask, why_no_miniwob
 from gwob_jax.cli import main
-from gwob_jax.compat.miniwob.observation import translate
-from gwob_jax.compat.miniwob.real import RealTask, why_no_miniwob
-from gwob_jax.train.fidelity import real_effects, simulated_effects
-from gwob_jax.train.miniwob import play_real
 
 pytestmark = pytest.mark.skipif(why_no_miniwob() is not None, reason=str(why_no_miniwob()))
 

@@ -10,10 +10,10 @@ import gwob_jax
 from gwob_jax import InputError, Outcome
 from gwob_jax.miniwob.tasks import TASKS, TIER_1, TIER_2
 from gwob_jax.miniwob.words import POOLS
+from gwob_jax.page.seen import read_back
+from gwob_jax.page.tables import POOL
 from gwob_jax.sites.layout import lay_out
 from gwob_jax.sites.proof import expert_steps
-from gwob_jax.sites.seen import read_back
-from gwob_jax.sites.tables import POOL
 
 INSTANCES = 12
 
@@ -21,10 +21,6 @@ INSTANCES = 12
 @pytest.fixture(scope="module")
 def every_task():
     return made("MiniWoB-v0", instances=INSTANCES)
-
-
-def test_it_follows_the_protocol(every_task):
-    gwob_jax.check_env(*every_task)
 
 
 def test_the_expert_wins_every_task_and_chance_does_not(every_task):

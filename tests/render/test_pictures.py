@@ -4,7 +4,7 @@ import gymnasium
 import jax
 import numpy as np
 import pytest
-from helpers import ENV_IDS, Player, made, site
+from helpers import ENV_IDS, Player, made, site, usual
 from PIL import Image, ImageColor
 
 from gwob_jax import WebAgentTextEnv, draw, load_designs, make, record_episode, sample_level
@@ -17,7 +17,7 @@ def has_colour(image, colour):
 
 @pytest.mark.parametrize("env_id", ENV_IDS)
 def test_an_episode_is_a_gif_of_different_frames(env_id):
-    episode = record_episode(made(env_id)[0])
+    episode = record_episode(usual(env_id)[0])
     episode.save_gif(gif := io.BytesIO())
     assert episode.success and Image.open(gif).n_frames > len(episode.actions)
     assert not has_colour(draw(episode.states[0]), MARK) and has_colour(draw(episode.states[-1]), MARK)

@@ -6,7 +6,7 @@ import pytest
 from helpers import WALLET_SHOP, Player, assert_trees_equal, expert_wins, made, mostly_expert, site
 
 from gwob_jax import GwobWarning, Outcome, make
-from gwob_jax.dom.tables import RowFlag
+from gwob_jax.classic.dom.tables import RowFlag
 
 
 def shopper(env_id="Shop-v0", catalog=WALLET_SHOP, **options):

@@ -6,10 +6,11 @@ import pytest
 from helpers import WALLET_SHOP
 
 from gwob_jax import Advice, Verdict, load_catalog, verify
-from gwob_jax.dom.config import Config, ShopSizes
-from gwob_jax.registry import shop_world
+from gwob_jax.classic.dom.config import Config
+from gwob_jax.classic.making import shop_world
 from gwob_jax.shop.catalog.products import Catalog, Goal, Product
 from gwob_jax.shop.design import load_shop_design
+from gwob_jax.shop.places import ShopSizes
 from gwob_jax.shop.reachability import can_be_bought
 
 

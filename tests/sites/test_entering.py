@@ -7,9 +7,9 @@ from helpers import ROOT
 from PIL import Image
 
 from gwob_jax.cli import main
+from gwob_jax.page.secrets import MASK, masked, secrets_of
 from gwob_jax.sites.html.entering import enter
 from gwob_jax.sites.html.page import read_page
-from gwob_jax.sites.secrets import MASK, masked, secrets_of
 
 CARD = "4111 1111 1111 1111"
 

@@ -10,13 +10,13 @@ from helpers import ROOT, replies, text_env
 import gwob_jax
 from gwob_jax import GwobWarning, InputError, limits
 from gwob_jax.cli import main
+from gwob_jax.page.library import Library
 from gwob_jax.sites.compiler import Compiler
 from gwob_jax.sites.design.lowering import lower
 from gwob_jax.sites.design.parts import CONTROLS, all_parts
 from gwob_jax.sites.html.files import import_page
 from gwob_jax.sites.html.page import read_page
 from gwob_jax.sites.html.task import ANY, Labels, site_with_task
-from gwob_jax.sites.library import Library
 from gwob_jax.sites.proof import expert_steps
 from gwob_jax.sites.sets import load_sites
 

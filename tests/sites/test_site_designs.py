@@ -9,11 +9,11 @@ from helpers import SIGNUP, made, part
 import gwob_jax
 from gwob_jax import InputError
 from gwob_jax.cli import main
+from gwob_jax.page.sizes import Sizes
 from gwob_jax.sites.design.generator import HELD_OUT_PAIRS, widgets_for
 from gwob_jax.sites.design.parts import all_parts, json_schema
 from gwob_jax.sites.proof import expert_steps
 from gwob_jax.sites.sets import load_sites, site_file_text
-from gwob_jax.sites.tables import Sizes
 from gwob_jax.sites.world import SiteWorld
 
 GO = part("button", "Go")

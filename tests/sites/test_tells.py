@@ -13,7 +13,7 @@ import pytest
 from helpers import made
 
 from gwob_jax import Outcome, Role
-from gwob_jax.sites.tables import TEXTS
+from gwob_jax.page.tables import TEXTS
 
 STEPS, LEAST_DEVIATIONS, BATCH = 10, 4.5, 380
 # As on the real pages, button ONE comes before TWO, Forward after Reply and Submit after Generate. Of the two tabs of

@@ -15,7 +15,7 @@ from helpers import ROOT, assert_trees_equal, made
 
 from gwob_jax import InputError, Wrapper, evaluate, load_policy, make, record_trajectories, train_policy
 from gwob_jax.cli import main
-from gwob_jax.train.networks.interface import Agent, forget
+from gwob_jax.networks.interface import Agent, forget
 from gwob_jax.train.settings import make_settings
 
 EXAMPLE = runpy.run_path(str(ROOT / "examples" / "own_family.py"))

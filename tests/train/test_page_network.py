@@ -9,11 +9,11 @@ from helpers import SMALL_ENVS, made, take_the_other_branches
 import gwob_jax
 from gwob_jax import InputError, Part, Site
 from gwob_jax.cli import main
-from gwob_jax.sites.tables import TrainingTables
-from gwob_jax.train.networks import lexicon, percepts
-from gwob_jax.train.networks.interface import Agent, forget
+from gwob_jax.networks import lexicon, percepts
+from gwob_jax.networks.interface import Agent, forget
+from gwob_jax.page.tables import TrainingTables
 from gwob_jax.train.parts import tables_of
-from gwob_jax.train.settings import new_settings
+from gwob_jax.train.settings import make_settings
 
 KEY = jax.random.key(0)
 
@@ -92,7 +92,7 @@ def test_what_the_expert_acts_on_is_nearly_always_read(env_id):
     env, params = made(env_id, **SMALL_ENVS[env_id])
     steps = gwob_jax.record_trajectories("expert", env, params, episodes=256)
     seen = {name.removeprefix("observation/"): x for name, x in steps.items() if name.startswith("observation/")}
-    is_read = read_elements(seen, params, new_settings({"env": env_id}).tokens)
+    is_read = read_elements(seen, params, make_settings({"env": env_id}).tokens)
     assert is_read[np.arange(len(is_read)), steps["action"] % env.config.elements].mean() > 0.97
 
 

@@ -10,17 +10,18 @@ import pytest
 from helpers import made, site
 
 from gwob_jax import evaluate, train_policy
+from gwob_jax.networks import layers
+from gwob_jax.networks.classic import narrowing
+from gwob_jax.networks.classic.encoder import ObservationEncoder
+from gwob_jax.networks.classic.pointer import PointerNetwork, RecurrentNetwork
+from gwob_jax.networks.classic.transformer import TransformerNetwork
+from gwob_jax.networks.interface import Agent
 from gwob_jax.train import rollout as rollouts
 from gwob_jax.train.losses import advantages_of
-from gwob_jax.train.networks import layers, narrowing
-from gwob_jax.train.networks.encoder import ObservationEncoder
-from gwob_jax.train.networks.interface import Agent
-from gwob_jax.train.networks.pointer import PointerNetwork, RecurrentNetwork
-from gwob_jax.train.networks.transformer import TransformerNetwork
 from gwob_jax.train.parts import Parts
 from gwob_jax.train.ppo import PPO
 from gwob_jax.train.results import Evaluation
-from gwob_jax.train.settings import make_settings, new_settings
+from gwob_jax.train.settings import make_settings
 
 KEY = jax.random.key(0)
 
@@ -208,5 +209,5 @@ def test_several_seeds_learn_from_replayed_levels(tmp_path):
 
 @pytest.mark.parametrize(("env", "steps"), [("Forms-v0", 3_000_000), ("Checkout-v0", 8_000_000)])
 def test_hard_designs_keep_each_envs_own_length(env, steps):
-    settings = new_settings({"env": env, "designs": "hard"})
+    settings = make_settings({"env": env, "designs": "hard"})
     assert (settings.network, settings.steps) == ("matching", steps)

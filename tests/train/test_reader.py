@@ -10,12 +10,12 @@ from helpers import ROOT, made, take_the_other_branches
 
 import gwob_jax
 from gwob_jax import InputError
+from gwob_jax.agents.browser_evaluation import evaluate_in_browser
+from gwob_jax.browser.env import why_no_browser
 from gwob_jax.cli import main
-from gwob_jax.compat.browser.env import why_no_browser
-from gwob_jax.train.browser_evaluation import evaluate_in_browser
-from gwob_jax.train.networks.bags import read_bags
+from gwob_jax.networks.bags import read_bags
 from gwob_jax.train.policy_files import SHIPPED
-from gwob_jax.train.settings import make_settings, new_settings
+from gwob_jax.train.settings import make_settings
 
 PAGE, PROFILE = ROOT / "examples" / "signup.html", ROOT / "examples" / "me.json"
 ANSWER = {2: "first name", 3: "last name", 4: "email", 5: "password", 6: "password", 7: "country"}
@@ -113,10 +113,7 @@ def test_a_saved_page_is_learned(tmp_path):
 
 
 def test_each_env_has_a_network_that_can_read_it():
-    assert (new_settings({"designs": "hard"}).network, make_settings({"designs": "hard"}).network) == (
-        "matching",
-        "pointer",
-    )
+    assert (make_settings({"designs": "hard"}).network, make_settings({}).network) == ("matching", "pointer")
     for env, network in (("Sites-v0", "pointer"), ("Forms-v0", "reader")):
         with pytest.raises(InputError, match=f"the network '{network}' cannot read {env}"):
             make_settings({"env": env, "network": network})

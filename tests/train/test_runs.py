@@ -29,7 +29,7 @@ from gwob_jax.train.folder import RunFolder
 from gwob_jax.train.lease import Lease
 from gwob_jax.train.parts import Parts
 from gwob_jax.train.resuming import resume_from
-from gwob_jax.train.settings import make_settings, new_settings, resumed_settings
+from gwob_jax.train.settings import make_settings, resumed_settings
 
 UPDATE = 16 * 8
 SMALL = {
@@ -281,10 +281,12 @@ def test_other_schemes_make_no_local_folder(out, tmp_path, monkeypatch):
     assert not os.listdir()
 
 
-def test_a_new_shop_run_gets_todays_entropy_bonus_and_a_stored_one_keeps_its_own():
-    assert [new_settings({"env": env}).entropy_weight for env in ("Shop-v0", "Checkout-v0")] == [0.1, 0.2]
-    assert new_settings({"env": "Shop-v0", "entropy_weight": 0.3}).entropy_weight == 0.3
-    assert resumed_settings({"env": "Shop-v0"}, {}).entropy_weight == 0.2
+def test_a_new_shop_run_gets_its_defaults_and_a_stored_one_keeps_its_own():
+    assert [make_settings({"env": env}).entropy_weight for env in ("Shop-v0", "Checkout-v0")] == [0.1, 0.2]
+    assert make_settings({"env": "Shop-v0", "entropy_weight": 0.3}).entropy_weight == 0.3
+    stored = resumed_settings({"env": "Shop-v0", "steps": 10**6, "entropy_weight": 0.2}, {})
+    assert (stored.entropy_weight, stored.terminal_potential) == (0.2, None)
+    assert make_settings({"env": "Shop-v0"}).terminal_potential == 0.5
 
 
 def test_defaults_scale_with_the_size_of_an_update(tmp_path):

@@ -14,7 +14,7 @@ from gwob_jax import GwobWarning, InputError
 from gwob_jax.cli import main
 from gwob_jax.train import checkpoints
 from gwob_jax.train.parts import tables_of
-from gwob_jax.train.settings import new_settings
+from gwob_jax.train.settings import make_settings
 from gwob_jax.train.tasks import Tally, Tasks
 
 TASKS = {"env": "MiniWoB-v0", "tasks": "click-test,login-user", "instances": 2}
@@ -99,7 +99,7 @@ def test_a_run_of_format_2_resumes_on_the_corrected_tasks(tmp_path):
 
 def test_ppo_alone_with_one_network_is_the_default():
     for env_id in ("MiniWoB-v0", "Sites-v0", "Shop-v1", "Checkout-v1", "sites-v0, miniwob-v0"):
-        settings = new_settings({"env": env_id})
+        settings = make_settings({"env": env_id})
         assert (settings.network, settings.imitation, settings.curriculum) == ("page", "none", "unlearned")
-    assert settings.env == "Sites-v0,MiniWoB-v0" and new_settings({}).env == "Forms-v0"
-    assert new_settings({"env": "Sites-v0", "num_envs": 12}, devices=2).minibatches == 2
+    assert settings.env == "Sites-v0,MiniWoB-v0" and make_settings({}).env == "Forms-v0"
+    assert make_settings({"env": "Sites-v0", "num_envs": 12}, devices=2).minibatches == 2

@@ -13,25 +13,25 @@ import jax
 import numpy as np
 
 from gwob_jax import limits
+from gwob_jax.classic.dom.family import WORD_KEYS
+from gwob_jax.classic.forms.design.difficulty import measure
+from gwob_jax.classic.forms.design.reading import design_records, difficulty_file, load_designs
+from gwob_jax.classic.forms.design.site import Design
+from gwob_jax.classic.forms.world import FormWorld
+from gwob_jax.classic.making import form_world
 from gwob_jax.compat.a2perf.intersection import profile_intersection
 from gwob_jax.compat.a2perf.options import a2perf_options
 from gwob_jax.compat.a2perf.views import LocalVocabulary, raw_state_of
 from gwob_jax.compat.gymnasium.single import gymnasium_space
 from gwob_jax.compat.gymnasium.vector import GymnasiumVectorEnv
-from gwob_jax.compat.host.calls import key_from, on_the_cpu, to_host, traced_params
-from gwob_jax.compat.host.episode import HostEpisode
 from gwob_jax.core.env import Env
 from gwob_jax.core.state import Params
-from gwob_jax.dom.family import WORD_KEYS
+from gwob_jax.envs import FORMS
 from gwob_jax.errors import GwobWarning, InputError, unknown
 from gwob_jax.files.bundled import DATA_DIR
 from gwob_jax.files.values import as_int, fields_of
-from gwob_jax.forms.design.difficulty import measure
-from gwob_jax.forms.design.reading import design_records, difficulty_file, load_designs
-from gwob_jax.forms.design.site import Design
-from gwob_jax.forms.world import FormWorld
-from gwob_jax.ids import FORMS
-from gwob_jax.registry import form_world
+from gwob_jax.host.calls import key_from, on_the_cpu, to_host, traced_params
+from gwob_jax.host.episode import HostEpisode
 from gwob_jax.render.episodes import draw
 
 _intersection = jax.jit(profile_intersection)

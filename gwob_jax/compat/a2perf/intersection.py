@@ -4,10 +4,10 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
+from gwob_jax.classic.dom.tables import Words
 from gwob_jax.core.arrays import running_sum, take
 from gwob_jax.core.state import Observation
 from gwob_jax.core.vocabulary import word_hash
-from gwob_jax.dom.tables import Words
 
 _IGNORED = np.array([word_hash(word) for word in (*",()[]{}", "none")], np.uint32)
 

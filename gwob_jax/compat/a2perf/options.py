@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from gwob_jax import limits
-from gwob_jax.dom.config import ORIGINAL_ELEMENTS, Config
+from gwob_jax.classic.dom.config import ORIGINAL_ELEMENTS, Config
+from gwob_jax.classic.making import config_for
+from gwob_jax.core.options import reward_settings, size_option
+from gwob_jax.envs import ENVS, FORMS
 from gwob_jax.errors import InputError, brief, refuse_unknown_arguments
 from gwob_jax.files.values import as_bool
-from gwob_jax.ids import FORMS
-from gwob_jax.registry import config_for, reward_settings, size_option
 
 _BROWSER = ("browser_args", "kwargs_dict", "base_url", "subdomain", "verbose", "verbose_prob", "generate_screenshots")
 # These choose what the designs already decide here, or what this class does not offer. They are taken at this value.
@@ -61,7 +62,7 @@ def a2perf_options(given: Mapping[str, Any]) -> A2PerfOptions:
     values = _DEFAULTS | dict(given)
     if values["number_of_fields"] != values["keyboard_action_size"]:
         raise InputError("number_of_fields and keyboard_action_size must be equal")
-    settings = reward_settings(FORMS, values)
+    settings = reward_settings(ENVS[FORMS].rewards, values)
     for name in ("timestep_penalty", "cyclic_action_penalty"):
         if not 0 <= settings[name] <= 1:
             raise InputError(f"{name} must be from 0 to 1, got {values[name]}")
@@ -71,7 +72,7 @@ def a2perf_options(given: Mapping[str, Any]) -> A2PerfOptions:
         settings["shaping_weight"] = 0.0
 
     config = dataclasses.replace(
-        config_for(FORMS, values | {"observation": "dense", "elements": "all"}),
+        config_for(values | {"observation": "dense", "elements": "all"}),
         elements=size_option(values, "number_of_dom_elements", 0, limits.ELEMENTS),
         fields=size_option(values, "number_of_fields", 0, limits.ROWS) - 1,
         profile_tokens=size_option(values, "profile_length", 0, limits.TOKENS),

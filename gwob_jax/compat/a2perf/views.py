@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from gwob_jax.classic.dom.snapshot import Element, Snapshot
+from gwob_jax.core.rows import DUMMY_KEY
 from gwob_jax.core.vocabulary import Vocabulary, tokenize
-from gwob_jax.dom.library import DUMMY_KEY
-from gwob_jax.dom.snapshot import Element, Snapshot
 
 
 class LocalVocabulary:

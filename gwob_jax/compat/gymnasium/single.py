@@ -7,12 +7,12 @@ from typing import Any, ClassVar
 import gymnasium
 import numpy as np
 
-from gwob_jax.compat.host.calls import key_from, refuse_after_fork, to_host, traced_params
-from gwob_jax.compat.host.episode import HostEpisode
 from gwob_jax.core.spaces import Bounds
 from gwob_jax.core.state import Params, State
+from gwob_jax.envs import make_env
 from gwob_jax.errors import unknown
-from gwob_jax.registry import make_env
+from gwob_jax.host.calls import key_from, refuse_after_fork, to_host, traced_params
+from gwob_jax.host.episode import HostEpisode
 from gwob_jax.render.episodes import draw
 
 

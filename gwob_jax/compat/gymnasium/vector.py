@@ -14,15 +14,15 @@ from jax import Array
 
 from gwob_jax import limits
 from gwob_jax.compat.gymnasium.single import GymnasiumEnv, checked_render_mode, gymnasium_space
-from gwob_jax.compat.host.calls import key_from, refuse_after_fork, to_host, traced_params
 from gwob_jax.core.arrays import select, select_each
 from gwob_jax.core.env import Env
 from gwob_jax.core.family import Family
 from gwob_jax.core.state import Params, State
 from gwob_jax.core.transition import begin, begin_again_if, observation_of, transition
+from gwob_jax.envs import make_env
 from gwob_jax.errors import InputError, unknown
 from gwob_jax.files.values import fields_of
-from gwob_jax.registry import make_env
+from gwob_jax.host.calls import key_from, refuse_after_fork, to_host, traced_params
 from gwob_jax.render.episodes import draw
 
 

@@ -8,13 +8,13 @@ import gymnasium
 import jax
 import numpy as np
 
-from gwob_jax.compat.host.calls import on_the_cpu
 from gwob_jax.compat.webshop.batch import BatchedTextEnv, BatchSnapshot
 from gwob_jax.compat.webshop.server import BASE_URL, Server
 from gwob_jax.compat.webshop.session import Session
 from gwob_jax.compat.webshop.visit import Visit
 from gwob_jax.core.state import State
 from gwob_jax.errors import InputError, brief
+from gwob_jax.host.calls import on_the_cpu
 
 _IMAGE_FEATURES = 512
 

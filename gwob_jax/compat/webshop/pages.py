@@ -10,9 +10,10 @@ from typing import NamedTuple
 from gwob_jax.shop.catalog.products import Product
 from gwob_jax.shop.compiler import tab_texts
 from gwob_jax.shop.design import TABS, Screen, ShopDesign
+from gwob_jax.text.modes import REACT_PAPER, join_lines
 
 ATTRIBUTES_TAB = "Attributes"
-REACT_PAPER, REACT_RESULTS = "react_paper", 3  # the mode with the very pages of ReAct's prompts, and its results a page
+REACT_RESULTS = 3  # on a page, in the mode REACT_PAPER
 
 
 class Part(NamedTuple):
@@ -54,7 +55,7 @@ class ShopPage:
         elif self.screen == Screen.RESULTS:
             yield from buttons("home")
             yield Part(f"Page {self.page_number} (Total results: {self.total_results})")
-            yield from buttons(*["back"] * (self.page_number > 1), "more")
+            yield from buttons(*(["back"] if self.page_number > 1 else []), "more")
             for result, opened in self.results:
                 yield from (
                     Part(result.id, "result", opened),
@@ -75,7 +76,8 @@ class ShopPage:
         elif product:
             yield from buttons("home", "back")
             texts = (*tab_texts(product), product.labels)[self.tab]
-            yield from (Part(text if self.tab == 0 else f" {text}" if text.strip() else " ") for text in texts)
+            indented = (f" {text}" if text.strip() else " " for text in texts)
+            yield from map(Part, texts if self.tab == 0 else indented)
 
     def header(self) -> list[str]:
         on_search = self.screen == Screen.SEARCH
@@ -138,7 +140,7 @@ def _react(page: ShopPage) -> str:
             text += f"[{part.text}]"
         else:
             shown = f"[{part.text}]" if part.role in ("button", "result") else " ".join(part.text.split())
-            text += f"\n{shown}" + " " * (part.role == "group")
+            text += f"\n{shown}" + (" " if part.role == "group" else "")
     return text + "".join(f"\nYou have clicked {value}." for _, value in page.selected)
 
 
@@ -200,14 +202,3 @@ def render_receipt(mode: str, product: Product, selected: Sequence[tuple[str, st
     texts = ["Thank you for shopping with us!", "Purchased", "asin", product.id, "options", options]
     texts += ["Your score (min 0.0, max 1.0)", str(score)]
     return join_lines(texts, mode)
-
-
-def join_lines(texts: Sequence[str], mode: str) -> str:
-    """A page that is only lines of text, in any mode."""
-    if mode == "html":
-        return (
-            "<!DOCTYPE html>\n<html><body>"
-            + "".join(f"<p>{html.escape(text)}</p>" for text in texts)
-            + "</body></html>\n"
-        )
-    return (" [SEP] " if mode == "text" else "\n").join(texts)

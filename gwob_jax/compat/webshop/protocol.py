@@ -1,23 +1,13 @@
 """How an env speaks: its page format, its reward, and its limit on replies."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from gwob_jax.compat.webshop.pages import RENDERERS
-from gwob_jax.core.state import Params
+from gwob_jax.core.options import reward_settings
+from gwob_jax.envs import ENVS
 from gwob_jax.errors import InputError, unknown
 from gwob_jax.files.values import as_int
-from gwob_jax.registry import reward_settings
 from gwob_jax.shop.catalog.products import Product
-
-ENDED = "the episode has ended; call reset"
-
-
-def out_of_steps_reward(settings: Mapping[str, Any], potential: float) -> float:
-    """Added when the replies run out, which then pays as a failure does. Else a sum would favour stalling."""
-    params = Params(**settings)
-    lost = params.shaping_weight * (1 - params.terminal_potential) * potential
-    return params.failure_reward + params.final_reward_bias - lost
 
 
 def _count(value: Any, what: str) -> int:
@@ -51,7 +41,9 @@ class TextProtocol:
         given = {"shaping_gamma": shaping_gamma, "shaping_weight": shaping_weight}
         # Trainers of language models sum rewards without a discount.
         options = {"step_limit": step_limit or 2**31 - 1, "shaping_gamma": 1.0}
-        self.settings = reward_settings(env_id, options | {k: value for k, value in given.items() if value is not None})
+        self.settings = reward_settings(
+            ENVS[env_id].rewards, options | {k: value for k, value in given.items() if value is not None}
+        )
         self.step_limit = self.settings["max_steps_in_episode"]
 
     def price(self, product: Product) -> str:

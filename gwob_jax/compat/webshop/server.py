@@ -14,21 +14,21 @@ from typing import Any, Self
 import numpy as np
 
 from gwob_jax import limits
-from gwob_jax.compat.host.packing import Packed
+from gwob_jax.classic.dom.tables import ABSENT
+from gwob_jax.classic.forms.bank import sizes_to_fit
+from gwob_jax.classic.forms.design.reading import load_designs
+from gwob_jax.classic.forms.tables import FormTables
+from gwob_jax.classic.making import config_for, shop_world
+from gwob_jax.classic.shop.pages import places_of
 from gwob_jax.compat.webshop.records import goal_record, product_record
-from gwob_jax.dom.config import ShopSizes
-from gwob_jax.dom.tables import ABSENT
+from gwob_jax.envs import CHECKOUT, SHOP
 from gwob_jax.errors import GwobWarning, InputError, located
-from gwob_jax.forms.bank import sizes_to_fit
-from gwob_jax.forms.design.reading import load_designs
-from gwob_jax.forms.tables import FormTables
-from gwob_jax.ids import CHECKOUT, SHOP
-from gwob_jax.registry import config_for, shop_world
+from gwob_jax.host.packing import Packed
 from gwob_jax.shop.catalog.products import Goal
 from gwob_jax.shop.catalog.reading import load_catalog
 from gwob_jax.shop.catalog.webshop_score import webshop_score
 from gwob_jax.shop.design import load_shop_design
-from gwob_jax.shop.places import places_of
+from gwob_jax.shop.places import ShopSizes
 
 BASE_URL = "http://127.0.0.1:3000"  # how WebShop names its pages; nothing listens there
 _GOAL_ORDER_SEED = 233
@@ -83,7 +83,7 @@ class Server:
             load_designs("checkout" if checkout is True else checkout, encoding) if self.env_id == CHECKOUT else []
         )
         sizes = ShopSizes(limits.REQUIREMENTS, self.design.results_per_page, self.design.max_results)
-        config = config_for(self.env_id, sizes_to_fit(designs), sizes)
+        config = config_for(sizes_to_fit(designs), sizes, has_forms=self.env_id == CHECKOUT)
         most_options = max(len(product.buttons()) for product in self.catalog.products)
         missing = max(most_options - places_of(config).options, 2 * sizes.results_per_page + 3 - config.elements, 0)
         self.config = replace(config, elements=config.elements + missing)

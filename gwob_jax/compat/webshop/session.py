@@ -7,21 +7,22 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from jax import Array
 
-from gwob_jax.compat.webshop.actions import Command, parse_action
-from gwob_jax.compat.webshop.form_pages import form_action, form_choices
-from gwob_jax.compat.webshop.pages import ATTRIBUTES_TAB, REACT_PAPER, RENDERERS, ShopPage, join_lines, render_receipt
-from gwob_jax.compat.webshop.protocol import ENDED, TextProtocol, out_of_steps_reward
+from gwob_jax.classic.dom.snapshot import Snapshot
+from gwob_jax.classic.shop.pages import places_of
+from gwob_jax.compat.webshop.pages import ATTRIBUTES_TAB, RENDERERS, ShopPage, render_receipt
+from gwob_jax.compat.webshop.protocol import TextProtocol
 from gwob_jax.compat.webshop.server import Server
 from gwob_jax.core.rows import Verdict
 from gwob_jax.core.state import Outcome, State
-from gwob_jax.dom.snapshot import Snapshot
 from gwob_jax.errors import InputError, brief
-from gwob_jax.forms.text import form_lines
 from gwob_jax.shop.catalog.products import Goal
 from gwob_jax.shop.catalog.webshop_score import webshop_score
 from gwob_jax.shop.compiler import row_names
 from gwob_jax.shop.design import TABS, Screen
-from gwob_jax.shop.places import places_of
+from gwob_jax.text.actions import Command, parse_action
+from gwob_jax.text.forms import form_lines
+from gwob_jax.text.modes import ENDED, REACT_PAPER, join_lines, out_of_steps_reward
+from gwob_jax.text.pages import form_action, form_choices
 
 _VERDICT_NAMES = [verdict.name.lower() for verdict in Verdict]
 _OUTCOME_NAMES = [outcome.name.lower() for outcome in Outcome]
@@ -117,7 +118,8 @@ class Session:
         self.score, self.score_parts = 0.0, {}
         if sight.outcome not in (Outcome.RUNNING, Outcome.LEFT_SITE) and (bought := self.page.product):
             score, self.score_parts = webshop_score(self.goal, shop.catalog, bought, self._selected.values())
-            self.score = score * (set(sight.verdicts[shop.config.first_field_row :]) <= {Verdict.NONE, Verdict.MET})
+            fields = set(sight.verdicts[shop.config.first_field_row :])
+            self.score = score if fields <= {Verdict.NONE, Verdict.MET} else 0.0
         self.observation = self.rendered(mode)
 
     def rendered(self, mode: str) -> str:
@@ -150,7 +152,7 @@ class Session:
             lists_attributes = command.argument.lower() == ATTRIBUTES_TAB.lower()
             element, places = self._element_of(command), places_of(self.server.config)
             selects = self.page.screen == Screen.PRODUCT and places.first_option <= element < places.first_tab
-            return Move(text, element, lists_attributes=lists_attributes, option=command.argument * selects)
+            return Move(text, element, lists_attributes=lists_attributes, option=command.argument if selects else "")
         except InputError as error:
             return Move(reply[:200] if isinstance(reply, str) else "", error=str(error))
 
@@ -211,7 +213,9 @@ class Session:
             return "OK."
         if self.protocol.mode != REACT_PAPER:
             return ""
-        return "Invalid action!" if move.error else f"You have clicked {move.option}." * bool(move.option)
+        if move.error:
+            return "Invalid action!"
+        return f"You have clicked {move.option}." if move.option else ""
 
     def _with_history(self, page_before: str, action: str) -> str:
         """Oldest first: each earlier page, then the action taken on it, and last the current page."""

@@ -169,7 +169,8 @@ def exported_records(
         if not prices:
             unpriced.append(name)
             continue
-        uneven += [name] * (len(prices) > 1)
+        if len(prices) > 1:
+            uneven.append(name)
         record["description"] = " ".join("".join(_Text(record.get("description", "")).parts).split())
         record["category"] = " › ".join(part.strip() for part in record.get("category", "").split(">"))
         options = _options(export, [cells for _, cells in rows])

@@ -120,7 +120,8 @@ class InstructionParser:
         runs: dict[tuple[str, ...], list[str]] = defaultdict(list)
         wishes = [w for w in wishes if w.sort not in (Sort.WORD, Sort.PHRASE) or not contains(kind, w.phrases[0])]
         for wish in wishes:
-            runs[wish.run] += [wish.text] * (wish.sort == Sort.WORD)
+            if wish.sort == Sort.WORD:
+                runs[wish.run].append(wish.text)
         for wish in wishes:
             if wish.sort == Sort.WORD and wish.run:
                 if words := runs.pop(wish.run, None):

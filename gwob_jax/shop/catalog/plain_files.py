@@ -45,7 +45,8 @@ def table_records(sheet: Sheet) -> list[tuple[str, Any]]:
             warn(f"{place}: was left out, as a row that sums up others")
         else:
             kept.append((place, cells))
-            above += [price] * bool(price)
+            if price:
+                above.append(price)
     return exported_records(export, kept, lambda key: _is_read(key) or key == "labels") if export else kept
 
 
@@ -102,7 +103,9 @@ def plain_products(records: Iterable[tuple[str, Any]]) -> list[Product]:
 
 def _option_group(key: str) -> str | None:
     column = _OPTION_COLUMN.fullmatch(key)
-    return column[1].replace("_", " ") if column else key if key in _OPTION_NAMES else None
+    if column:
+        return column[1].replace("_", " ")
+    return key if key in _OPTION_NAMES else None
 
 
 def _items(value: Any, what: str, at_commas: bool = False) -> tuple[str, ...]:

@@ -14,7 +14,7 @@ from gwob_jax.files.bundled import DATA_DIR
 from gwob_jax.files.documents import parse_json
 from gwob_jax.files.tables import parse_csv, parse_feed, parse_workbook
 from gwob_jax.files.text import read_bytes, read_text, suffix_of
-from gwob_jax.files.values import as_cents, as_float, as_list, check_version, fields_of, warn_of_unread
+from gwob_jax.files.values import as_bool, as_cents, as_float, as_int, as_list, check_version, fields_of, warn_of_unread
 from gwob_jax.shop.catalog import plain_files, webshop_files, worded
 from gwob_jax.shop.catalog.goals import goal_for, goal_from
 from gwob_jax.shop.catalog.instructions import InstructionParser
@@ -165,3 +165,16 @@ def _written_goals(records: Sequence[Any], catalog: Catalog) -> list[Goal]:
         with located(f"goal {number}"):
             goals.append(complete_goal(record, catalog, parser))
     return goals
+
+
+def catalog_and_goals(options: Mapping[str, Any]) -> tuple[Catalog, list[Goal]]:
+    """From the options of `make`."""
+    catalog = load_catalog(
+        options.get("catalog"),
+        seed=as_int(options.get("seed", 0), "seed"),
+        human_goals=as_bool(options.get("human_goals", False), "human_goals"),
+        encoding=options.get("encoding"),
+    )
+    if not (goals := catalog.goals_of(split := options.get("split", "all"))):
+        raise InputError(f"{catalog.source}: has no goal in the split {split!r}")
+    return catalog, goals

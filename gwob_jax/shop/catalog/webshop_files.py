@@ -52,7 +52,8 @@ def webshop_products(records: Sequence[Any], notes: Mapping[str, Any], seed: int
         if asin in ("nan", "") or len(asin) > _ASIN_LENGTH or asin.lower() in products:
             skipped.append(asin)
             continue
-        unpriced += [asin] * ("pricing" not in fields)
+        if "pricing" not in fields:
+            unpriced.append(asin)
         with located(f"product {number} ({asin})"):
             products[asin.lower()] = _product(asin, fields, notes.get(asin, {}), seed)
     untitled = [product.id for product in products.values() if not product.title]

@@ -10,6 +10,7 @@ import random
 import tomllib
 from typing import Any
 
+from gwob_jax.core.chance import sometimes
 from gwob_jax.files.bundled import DATA_DIR
 from gwob_jax.shop.catalog.products import Catalog, Goal, Product
 
@@ -43,8 +44,10 @@ def _product(rng: random.Random, id: str, name: str, brand: str, kind: str, spli
     in_title = [rng.random() < 0.4, rng.random() < 0.3]
     title = [brand, *[material] * in_title[0], kind + f", {features[0]}" * in_title[1]]
     claims = [rng.choice(_STATING).format(feature) for feature in features[in_title[1] :]]
-    claims += [rng.choice(_MADE_OF).format(material)] * (not in_title[0])
-    claims += [rng.choice(_DENYING).format(lacked)] * (rng.random() < 0.5)
+    made_of = rng.choice(_MADE_OF).format(material)
+    if not in_title[0]:
+        claims.append(made_of)
+    claims += sometimes(rng, 0.5, rng.choice(_DENYING).format(lacked))
     tabs = [[line] for line in rng.sample(words["padding"].split("|"), 2)]
     for claim in claims:
         tab = rng.choice(tabs)
@@ -108,7 +111,8 @@ def _goal(rng: random.Random, product: Product, department: Department) -> Goal:
         options.insert(0, ("color", colour))
         parts.append(f"in {words}")
     floor, budget, price = _prices(rng, product.cents)
-    article = "some" if product.kind.endswith("s") else "an" if made_of[0] in "aeiou" else "a"
+    singular = "an" if made_of[0] in "aeiou" else "a"
+    article = "some" if product.kind.endswith("s") else singular
     text = f"{rng.choice(_OPENINGS)} {article} {', '.join(parts)}, size {options[-1][1]}, {price}"
     return Goal(
         text, product.kind, (material, *wanted), tuple(options), budget, product.id,

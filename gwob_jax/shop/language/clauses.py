@@ -88,7 +88,7 @@ def _things(clauses: list[str]) -> Iterator[tuple[int, int, int]]:
             if is_asked and not _ASKING.match(clause, start) and _names_a_thing(clause[start : start + _REACH]):
                 # After 'a kettle', 'it needs a whistle' adds a requirement.
                 yield (
-                    2 - 2 * bool(re.match(r"(?i)(?:it|they)\b|.*\b(?:that|which) $", before)),
+                    2 - (2 if re.match(r"(?i)(?:it|they)\b|.*\b(?:that|which) $", before) else 0),
                     number,
                     start,
                 )

@@ -112,7 +112,8 @@ def claims_of(text: str) -> Claims:
         return Claims(words_of(text))
     marked = ["."]
     for i, piece in enumerate(_PAUSE.split(re.sub(r"(?i)n['’]t\b", " not", text))):
-        marked += ("," if piece == "," else ".") if i % 2 else words_of(piece)
+        mark = "," if piece == "," else "."
+        marked += mark if i % 2 else words_of(piece)
     places = [i for i, word in enumerate(marked) if word not in (".", ",")]
     moved = {place: i for i, place in enumerate(places)}
     denials = ((moved[marker], moved[denied]) for marker, denied in _denials([*marked, "."]) if denied in moved)

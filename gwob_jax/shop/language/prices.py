@@ -112,7 +112,8 @@ def _cents(match: re.Match[str], name: str) -> int:
     if (match[f"{name}_unit"] or "").lower().endswith("cents"):
         return int(float(digits.replace(",", "")))
     cents = as_cents(digits, mark="." if "," in digits else None)
-    cents += 50 * bool(match[f"{name}_half"])
+    if match[f"{name}_half"]:
+        cents += 50
     return cents * (1000 if match[f"{name}_times"] else 1) + int(_number(match[f"{name}_cents"] or "0"))
 
 

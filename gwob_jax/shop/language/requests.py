@@ -92,7 +92,8 @@ class Wish:
         return list(map(phrase_of, self.choices))
 
     def __str__(self) -> str:
-        lead = "not " if self.sort == Sort.UNWANTED else f"{self.group}: " * bool(self.group)
+        group = f"{self.group}: " if self.group else ""
+        lead = "not " if self.sort == Sort.UNWANTED else group
         return lead + " or ".join(self.choices)
 
 

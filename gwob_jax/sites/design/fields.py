@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping
 
-from gwob_jax.dom.tables import Role
 from gwob_jax.errors import InputError, brief, unknown
 from gwob_jax.files.values import as_name
-from gwob_jax.sites.blueprint import Look, Node, Operation, Wanted
+from gwob_jax.page.library import Look
+from gwob_jax.page.tables import TICKED, Role
+from gwob_jax.sites.blueprint import Node, Operation, Wanted
 from gwob_jax.sites.controls import Control
 from gwob_jax.sites.design.parts import Part
 from gwob_jax.sites.patterns import compiled_pattern
-from gwob_jax.sites.tables import TICKED, Does, Shows
+from gwob_jax.sites.tables import Content, Does
 
 YES, NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0", "")
 _ROLES = {"password": Role.PASSWORD_BOX, "number": Role.NUMBER_BOX, "select": Role.SELECT, "checkbox": Role.CHECKBOX}
@@ -55,7 +56,7 @@ def wanted_of(part: Part, control: Control, profile: Mapping[str, str]) -> Wante
 
 
 def sample_of(options: list[str]) -> str:
-    """What a glance at a list shows: its first four options and its last two."""
+    """What a glance at a list content: its first four options and its last two."""
     return one_line(" ".join(options if len(options) <= 6 else [*options[:4], *options[-2:]]))
 
 
@@ -83,7 +84,7 @@ def control_node(part: Part, control: Control, cell: str, heading: str) -> Node:
         buttons = [
             Node(
                 look_of(part, Role.RADIO, "input_radio", title or heading, option)._replace(id=""),
-                shows=Shows.TICK,
+                content=Content.TICK,
                 cell=cell,
                 option=option,
                 operations=(Operation(Does.SET, cell, option),),
@@ -95,9 +96,9 @@ def control_node(part: Part, control: Control, cell: str, heading: str) -> Node:
         return Node(Look(Role.GROUP, "fieldset", title, heading=heading, id=part.id), children=buttons)
     tag = part.type if part.type in ("select", "textarea") else f"input_{control.type}"
     look = look_of(part, _ROLES.get(part.type, Role.TEXT_BOX), tag, heading)
-    node = Node(look, shows=Shows.VALUE, cell=cell, takes_focus=True, source=sources[0])
+    node = Node(look, content=Content.VALUE, cell=cell, takes_focus=True, source=sources[0])
     if part.type == "checkbox":
-        node.shows, node.option, node.operations = Shows.TICK, TICKED, (Operation(Does.TOGGLE, cell, TICKED),)
+        node.content, node.option, node.operations = Content.TICK, TICKED, (Operation(Does.TOGGLE, cell, TICKED),)
     elif not part.read_only:
         node.operations = (Operation(Does.ENTER, cell),)
     return node
@@ -108,6 +109,8 @@ def error_node(part: Part, cell: str, heading: str) -> Node | None:
     has_format = part.type in ("email", "url") or any((part.pattern, part.min_length, part.min, part.max))
     if not part.enforced or part.read_only or not (part.required or part.same_as or has_format):
         return None
-    usual = "These do not match." if part.same_as else "Enter a valid value." if has_format else "This is required."
+    usual = "Enter a valid value." if has_format else "This is required."
+    if part.same_as:
+        usual = "These do not match."
     look = Look(Role.ALERT, "p", one_line(part.error) or usual, heading=heading)
-    return Node(look, shows=Shows.ERROR, cell=cell)
+    return Node(look, content=Content.ERROR, cell=cell)

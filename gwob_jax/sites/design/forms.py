@@ -3,6 +3,7 @@
 import random
 from typing import Any, NamedTuple
 
+from gwob_jax.core.chance import sometimes
 from gwob_jax.sites.design.wordings import COMMON_KEYS, alternatives, concept, invented, spare_concepts, wordings
 
 Record = dict[str, Any]  # a Part, as JSON
@@ -44,7 +45,7 @@ class FormWriter:
         self.is_foreign = style.wild and rng.random() < 0.45
         self.is_named = rng.random() < style.named
         self.caption_frame, self.name_frame = self.phrase("captions"), self.phrase("name_frames")
-        self.classes = self.phrase("classes") * (rng.random() < 0.5)
+        self.classes = "".join(sometimes(rng, 0.5, self.phrase("classes")))
         self.profile: dict[str, str] = {}
         self.present: set[str] = set()
 
@@ -131,11 +132,11 @@ class FormWriter:
         naming = {"name": self.name_frame.format(html_name) if self.is_named else f"field{rng.randrange(100)}"}
         if wild:
             naming |= {"id": self.say(about["names"]) + f"_{rng.randrange(10**4)}"} if rng.random() < 0.4 else {}
-            naming |= {"classes": self.classes, "near": self.phrase("hints") * (rng.random() < 0.15)}
+            naming |= {"classes": self.classes, "near": "".join(sometimes(rng, 0.15, self.phrase("hints")))}
             if self.layout != "beside" and rng.random() < 0.08:  # the text beside it is another control's
                 naming["near"] = self.translated(concept(rng.choice(COMMON_KEYS)), "labels")
             caption *= not self.is_named or rng.random() > 0.15
-        shared = "birth" if name.startswith("birth ") else "expiry" if name.startswith("card expiry ") else None
+        shared = {"birth": "birth", "card expiry": "expiry"}.get(name.rpartition(" ")[0])
         if shared and name != "birth date" and kind != "radio":  # one caption stands before the two or three
             return naming | {"near": self.phrase(shared), rng.choice(("label", "placeholder")): caption}
         if kind in ("checkbox", "radio") or self.layout == "label":

@@ -7,6 +7,7 @@ training never shows, has four, no telling names in its HTML, and held-out wordi
 import itertools
 import random
 
+from gwob_jax.core.chance import sometimes
 from gwob_jax.sites.design.forms import FormWriter, Record, Style
 from gwob_jax.sites.design.parts import Site
 
@@ -86,7 +87,7 @@ class _SiteWriter(FormWriter):
         submit: Record = {"type": "button", "label": self.translated(self.purpose, "buttons")}
         if in_menu:
             submit = {"type": "menu", "label": self.phrase("menus"), "content": [*self.links(2), submit]}
-        others = [self.button("quits", "leave")] * (self.rng.random() < 0.3) + self.links(2)
+        others = sometimes(self.rng, 0.3, self.button("quits", "leave")) + self.links(2)
         others.insert(self.rng.randint(0, len(others)), submit)
         return others
 
@@ -94,7 +95,8 @@ class _SiteWriter(FormWriter):
         steps = self.groups(parts)
         for i, step in enumerate(steps):
             onward = [self.button("nexts", "next")] if i < len(steps) - 1 else ending
-            step["content"] = [*step["content"], *[self.button("backs", "back")] * (i > 0), *onward]
+            back = self.button("backs", "back")
+            step["content"] = [*step["content"], *([back] if i > 0 else []), *onward]
         return {"type": "wizard", "content": steps}
 
     def content(self, widgets: list[str], has_twins: bool) -> list[Record]:
@@ -110,7 +112,7 @@ class _SiteWriter(FormWriter):
         holds_submit = "menu" in widgets and rng.random() < 0.5
         ending = self.ending(holds_submit)
         parts = [self.wizard(parts, ending)] if "wizard" in widgets else parts + ending
-        top = [{"type": "heading", "label": self.translated(self.purpose, "headings")}] * (rng.random() < 0.7)
+        top = sometimes(rng, 0.7, {"type": "heading", "label": self.translated(self.purpose, "headings")})
         if self.style.wild:  # as the HTML reader gives it
             for _ in range(rng.choice((0, 0, 1, 2))):  # what follows a button or a link is still part of the form
                 early = [{"type": "button", "label": self.translated(self.purpose, "buttons")}] * 2
@@ -118,7 +120,7 @@ class _SiteWriter(FormWriter):
                     rng.randrange(len(parts)), rng.choice([*early, self.button("openers", "nothing"), *self.links(1)])
                 )
             return [{"type": "group", "content": [*top, *parts]}]
-        top += [{"type": "paragraph", "label": self.phrase("notes")}] * (rng.random() < 0.3)
+        top += sometimes(rng, 0.3, {"type": "paragraph", "label": self.phrase("notes")})
         if "menu" in widgets and not holds_submit:
             top.insert(0, {"type": "menu", "label": self.phrase("menus"), "content": self.links(3)})  # type: ignore[dict-item]
         if "banner" in widgets:
@@ -146,5 +148,5 @@ def wild_site(seed: int) -> Site:
     """A plain form as the web has them, in any of many languages."""
     rng = random.Random(f"{seed} wild")
     writer = _SiteWriter(rng, Style(named=0.88, wild=True))
-    content = writer.content(["details"] * (rng.random() < 0.04), has_twins=False)
+    content = writer.content(sometimes(rng, 0.04, "details"), has_twins=False)
     return Site.model_validate({"name": "wild", "content": content, "profile": writer.whole_profile()})

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gwob_jax import limits
-from gwob_jax.dom.tables import Role
 from gwob_jax.errors import InputError, brief, located, unknown
-from gwob_jax.sites.blueprint import NEVER, PAGE, Blueprint, Cell, Look, Node, Operation, Test, Wanted, differs, equals
+from gwob_jax.page.library import Look
+from gwob_jax.page.tables import TICKED, Role
+from gwob_jax.sites.blueprint import NEVER, PAGE, Blueprint, Cell, Node, Operation, Test, Wanted, differs, equals
 from gwob_jax.sites.design.fields import (
     control_node,
     control_of,
@@ -18,7 +19,7 @@ from gwob_jax.sites.design.fields import (
     wanted_of,
 )
 from gwob_jax.sites.design.parts import CONTROLS, Condition, Part, Site, all_parts
-from gwob_jax.sites.tables import TICKED, Does, Ending
+from gwob_jax.sites.tables import Does, Ending
 
 
 class _Scope(NamedTuple):
@@ -30,6 +31,10 @@ class _Scope(NamedTuple):
     is_last_step: bool = True
     dialog: str | None = None  # its cell
     menu: str | None = None
+
+    @property
+    def form(self) -> int:
+        return 0 if self.step is None else 1 + self.step
 
 
 def _button(label: str, heading: str, *operations: Operation, role: Role = Role.BUTTON) -> Node:
@@ -120,7 +125,7 @@ class _Lowering:
             initial,
             None if part.type in ("checkbox", "radio") else control,
             one_line(part.label or part.placeholder or part.near or part.name or part.id or part.type),
-            form=(0 if scope.step is None else 1 + scope.step) if error else None,
+            form=scope.form if error else None,
             required=part.required,
             same_as=twin,
             live=scope.live,
@@ -141,7 +146,8 @@ class _Lowering:
 
     def _button(self, part: Part, scope: _Scope) -> list[Node]:
         is_link = part.type == "link"
-        does = part.does or ("nothing" if part.sets else "leave" if is_link else "submit")
+        usual = "leave" if is_link else "submit"
+        does = part.does or ("nothing" if part.sets else usual)
         operations = [Operation(Does.SET, f"={name}", value) for name, value in part.sets.items()]
         node = Node(look_of(part, *((Role.LINK, "a") if is_link else (Role.BUTTON, "button")), scope.heading))
         step = () if scope.step is None else (1 + scope.step,)
@@ -218,7 +224,9 @@ class _Lowering:
         if (scope.live or scope.step) and not part.opener:
             raise InputError("a dialog needs an opener if it has a condition or is in a later step of a wizard")
         cell = self.new_cell(0 if part.opener else 1)
-        content = part.content + [Part(type="button", label="Close", does="close")] * (not _has(part.content, "close"))
+        content = part.content + (
+            [Part(type="button", label="Close", does="close")] if not _has(part.content, "close") else []
+        )
         inside = scope._replace(heading=one_line(part.label), dialog=cell, menu=None)
         node = self._frame(part, _Scope(), self.nodes(content, inside), Role.DIALOG)
         node.show, node.pages = (equals(cell, 1),), None if scope.step is None else (scope.step,)

@@ -4,11 +4,11 @@ import enum
 import functools
 import re
 
-from gwob_jax.sites import secrets
+from gwob_jax.page import secrets
+from gwob_jax.page.secrets import kind_named, spaced
 from gwob_jax.sites.design.wordings import alternatives, wordings
 from gwob_jax.sites.html.page import Entry
 from gwob_jax.sites.html.task import is_search_box, stated_key
-from gwob_jax.sites.secrets import kind_named, spaced
 
 _FILLERS = frozenset("a an the your my our please enter of for to is are in on or and required optional id".split())
 _AROUND_A_PASSWORD = frozenset("current old new confirm confirmation repeat retype re again choose create 1 2".split())

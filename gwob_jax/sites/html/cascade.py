@@ -1,7 +1,8 @@
 """The declarations that win on each element, from the page's own style sheets and attributes."""
 
+import operator
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import regex
@@ -24,6 +25,7 @@ _MEDIA |= {"prefers-reduced-motion": "no-preference", "scripting": "enabled"}
 # The matcher does not know these states. Like `:hover`, none of them holds on a page that has just opened.
 _STATES = regex.compile(r":(?:focus-within|focus-visible|target|visited)(?![\w-])", regex.IGNORECASE)
 _DEEPEST_RULE, _UNLAYERED = 8, 10**9
+_COMPARISONS: dict[str, Callable] = {"<": operator.lt, ">": operator.gt, "=": operator.eq}
 
 
 class _Rule(NamedTuple):
@@ -63,12 +65,9 @@ def _has_feature(tokens: list[Any]) -> bool:
     amounts = [WINDOW[side] if token.type == "ident" else pixels(token) for token in tokens if token.type != "literal"]
     signs = "".join(token.value if token.type == "literal" else " " for token in tokens).split()
     signs = [{"min": ">=", "max": "<="}.get(names[0][:3], "=") if sign == ":" else sign for sign in signs]
-    return (
-        None not in amounts
-        and all(
-            ("<" if left < right else ">" if left > right else "=") in sign  # type: ignore[operator]
-            for left, sign, right in zip(amounts, signs, amounts[1:], strict=False)
-        )
+    return None not in amounts and all(
+        any(mark in sign and holds(left, right) for mark, holds in _COMPARISONS.items())
+        for left, sign, right in zip(amounts, signs, amounts[1:], strict=False)
     )
 
 

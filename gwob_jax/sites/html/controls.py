@@ -87,7 +87,7 @@ def control_record(document: Document, tag: Tag, caption_before: str) -> Record:
     record["required"] = "required" in tag.attributes or tag.get("aria-required") == "true"
     if kind in ("checkbox", "radio"):
         text = {"label": label or near or tag.get("value"), "near": near or "" if label else ""}
-        return record | text | {"value": "true" * ("checked" in tag.attributes)}
+        return record | text | {"value": "true" if "checked" in tag.attributes else ""}
     shares = near is None and not label and not tag.get("placeholder")
     record["near"] = caption_before if shares else near or ""
     if kind == "select":
@@ -99,7 +99,8 @@ def control_record(document: Document, tag: Tag, caption_before: str) -> Record:
 
 def add_radio(group: Record, button: Record) -> None:
     option = button["label"] or "option"
-    option += f" ({len(group['options']) + 1})" * (option in group["options"])
+    if option in group["options"]:
+        option += f" ({len(group['options']) + 1})"
     group["options"].append(option)
     group["source"] += button["source"]
     group["required"] |= button["required"]

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from gwob_jax.sites import secrets
+from gwob_jax.page import secrets
+from gwob_jax.page.words import MONTHS
 from gwob_jax.sites.controls import Control
 from gwob_jax.sites.design.fields import NO, YES
 from gwob_jax.sites.html.asking import (
@@ -18,7 +19,6 @@ from gwob_jax.sites.html.asking import (
 from gwob_jax.sites.html.controls import objection, options_of
 from gwob_jax.sites.html.page import Entry, Page
 from gwob_jax.sites.html.task import is_usable, title_of
-from gwob_jax.sites.words import MONTHS
 
 _WIDE_KINDS = (secrets.TOKEN, secrets.IDENTITY)  # one token is not another, so the control must name the key too
 
@@ -46,7 +46,8 @@ def _option_for(page: Page, entry: Entry, value: str) -> str | None:
     if value.isdecimal() and len(value) <= 2 and 1 <= int(value) <= len(MONTHS):
         spellings += [MONTHS[int(value) - 1], MONTHS[int(value) - 1][:3]]
     spellings += [str(MONTHS.index(value.title()) + 1)] if value.title() in MONTHS else []
-    spellings += ["yes" if value.lower() in YES else "no"] * (value.lower() in ("true", "false"))
+    if value.lower() in ("true", "false"):
+        spellings.append("yes" if value.lower() in YES else "no")
     if text := next(filter(None, map(Control("select", tuple(texts)).entered, spellings)), None):
         return text
     is_a_quantity = value.isdecimal() and all(text.isdecimal() for text in texts[1:])  # then values are mere ids

@@ -97,7 +97,8 @@ class _Builder:
         label = tag.get("value") or tag.get("alt") if tag.name == "input" else ""
         label = label or accessible_name(self.document, tag) or {"submit": "Submit", "reset": "Reset"}.get(kind, "")
         record = {"type": "link" if is_link else "button", "label": label} | identity(tag)
-        record["does"] = "submit" if submits else "leave" if is_link or kind == "reset" else "nothing"
+        otherwise = "leave" if is_link or kind == "reset" else "nothing"
+        record["does"] = "submit" if submits else otherwise
         self.content_of(tag.frames).append(record)
         self.page.buttons.append(Entry(record, tag, form))
 

@@ -77,10 +77,13 @@ def _is_off_screen(style: Style) -> bool:
     for start, end, side in (("left", "right", "width"), ("top", "bottom", "height")):
         shift = _length(style, f"margin-{start}") or 0
         if position != "static":
-            whole = WINDOW[side] * (position == "fixed" or (is_lifted and side == "width"))
+            whole = WINDOW[side] if position == "fixed" or (is_lifted and side == "width") else 0
             forwards, backwards = _length(style, start, whole), _length(style, end, whole)
             is_pushed_from_the_end = not is_lifted or abs(backwards or 0) >= WINDOW[side]
-            shift += forwards if forwards is not None else -(backwards or 0) * is_pushed_from_the_end
+            if forwards is not None:
+                shift += forwards
+            elif is_pushed_from_the_end:
+                shift -= backwards or 0
         if position == "fixed" and not -(_length(style, side) or _OUT_OF_FLOW) < shift < WINDOW[side]:
             return True
         if shift <= -(_OUT_OF_FLOW if is_lifted else _IN_FLOW) or (side == "width" and shift >= _BEYOND):

@@ -64,7 +64,7 @@ def _stated_answers(tags: Sequence[Tag]) -> dict[int, str]:
     answers: dict[int, str] = {}
     for tag in tokens:
         key = "password" if stated_key(tag) == "new password" and tag.form not in changing else stated_key(tag)
-        words = [sections[tag] * has_sections, *(word for word in tokens[tag] if word in _QUALIFIERS), key]
+        words = [sections[tag] if has_sections else "", *(word for word in tokens[tag] if word in _QUALIFIERS), key]
         answers[tag.index] = " ".join(filter(None, words))
     return answers
 
@@ -254,4 +254,4 @@ def site_with_task(page: Page, labels: Labels, rng: random.Random | None = None,
         task.notes.append("no control has an autocomplete attribute or a label that gives its answer")
     left_out = ", ".join(f"{what} ({count})" for what, count in page.left_out.items() if count)
     site = _site(page, profile)
-    return Imported(site, [f"left out: {left_out}"] * bool(left_out) + task.notes)
+    return Imported(site, ([f"left out: {left_out}"] if left_out else []) + task.notes)

@@ -88,7 +88,7 @@ class VerifierAgent:
         repeats = {
             wish: 1
             + (wish.sort == Sort.KIND and not self._request.is_generated)
-            + _OPTION_REPEATS * bool(wish.group)
+            + (_OPTION_REPEATS if wish.group else 0)
             + self._stress[wish]
             for wish in wishes
         }
@@ -120,15 +120,15 @@ class VerifierAgent:
         if self._may_fit(price) and not self._surely_fits(price):
             return f"The price is from ${dollars(low)} to ${dollars(top)}, so it is probably within the budget."
         if floor is not None and (low < floor or budget is None):
-            return f"The price ${dollars(low)} is {'not ' * (low < floor)}at least ${dollars(floor)}."
+            return f"The price ${dollars(low)} is {'not ' if low < floor else ''}at least ${dollars(floor)}."
         if budget is None:
             return "There is no budget to check."
-        return f"The price ${dollars(top)} is {'not ' * (top >= budget)}below the budget of ${dollars(budget)}."
+        return f"The price ${dollars(top)} is {'not ' if top >= budget else ''}below the budget of ${dollars(budget)}."
 
     def _merit(self, candidate: Candidate) -> float:
         """Search ranks by more than the pages that were read, so an earlier find is worth a little more."""
         earlier = self._fallbacks.index(candidate) if candidate in self._fallbacks else len(self._fallbacks)
-        return candidate.support() - _LATENESS_COST * earlier - 0.1 * (not self._surely_fits(candidate.price))
+        return candidate.support() - _LATENESS_COST * earlier - (0.1 if not self._surely_fits(candidate.price) else 0)
 
     def _best_fallback(self) -> Candidate | None:
         return max(self._fallbacks, key=self._merit, default=None)

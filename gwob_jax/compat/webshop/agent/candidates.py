@@ -99,9 +99,13 @@ class Candidate:
     def finding(self, wish: Wish, selected: Sequence[str] = ()) -> Finding:
         if wish.sort == Sort.UNWANTED:
             if (others := self._ways_round(wish)) is not None:
-                return Finding.MET if set(others) & set(selected) else Finding.SELECT if others else Finding.PRESENT
+                if set(others) & set(selected):
+                    return Finding.MET
+                return Finding.SELECT if others else Finding.PRESENT
             is_checked = self.opened and not self.unread
-            return Finding.PRESENT if self.states(wish) else Finding.MET if is_checked else Finding.NOT_CHECKED
+            if self.states(wish):
+                return Finding.PRESENT
+            return Finding.MET if is_checked else Finding.NOT_CHECKED
         if (button := self.button_for(wish)) is not None:
             return Finding.MET if button in selected else Finding.SELECT
         if self._has_rival_buttons(wish):

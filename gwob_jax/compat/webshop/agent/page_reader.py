@@ -62,7 +62,8 @@ def _bracketed(text: str) -> list[str]:
     for i, character in enumerate(text):
         start = i + 1 if character == "[" and not depth else start
         depth += (character == "[") - (character == "]")
-        values += [text[start:i]] * (character == "]" and not depth)
+        if character == "]" and not depth:
+            values.append(text[start:i])
     return re.split(r"\] ?\[", text[1:-1]) if depth else values
 
 
@@ -77,7 +78,7 @@ def _current(observation: str) -> tuple[str, str, bool]:
     headers = list(_HEADER.finditer(observation))
     if not headers:  # the instruction is then whatever stands before the first button
         instruction, bracket, rest = f"\n{observation}".partition("\n[")
-        return " ".join(instruction.split()) * bool(bracket), f"[{rest}" * bool(bracket), False
+        return (" ".join(instruction.split()), f"[{rest}", False) if bracket else ("", "", False)
     instructions = [(header[1] or header[2] or "").strip() for header in headers]
     last = headers[len(headers) - 1 - instructions[::-1].index(instructions[0])]
     return instructions[0], observation[last.end() :], last[1] is not None
@@ -139,7 +140,8 @@ def _read_product(page: ReadPage, lines: list[str], is_flat: bool, group_names: 
             values = _bracketed(match[3])
             page.title = match[3] if match[1] == "Title" else page.title
             page.options += [(match[2] or "", value) for value in values if match[1] == "Options"]
-            page.selected += values * (match[1] == "Selected")
+            if match[1] == "Selected":
+                page.selected += values
         return
     parts = title.split(_SEP) if is_flat and above[-1 - title.count(_SEP) :] == title.split(_SEP) else above[-1:]
     page.title, group = _SEP.join(parts), ""

@@ -1,0 +1,91 @@
+"""The real MiniWoB++ in headless Chromium."""
+
+import os
+import shutil
+from collections.abc import Mapping
+from types import TracebackType
+from typing import Any, Self
+
+from gwob_jax.browser.env import chromium_path
+from gwob_jax.browser.miniwob.actions import ACTION_TYPES
+from gwob_jax.errors import InputError, needs_extra
+
+# It waits for the page's short timers, which it counts from its first call on, and for jQuery's animations.
+_WAIT_FOR_REST = """
+const done = arguments[0], start = Date.now();
+if (!window.gwobPending) {
+  const pending = (window.gwobPending = new Set()), [set, clear] = [window.setTimeout, window.clearTimeout];
+  window.gwobLater = set.bind(window);
+  window.setTimeout = (call, delay = 0, ...rest) => {
+    if (delay > 900 || typeof call !== "function") return set(call, delay, ...rest);
+    const id = set(() => { pending.delete(id); call(...rest); }, delay);
+    pending.add(id);
+    return id;
+  };
+  window.clearTimeout = (id) => { pending.delete(id); clear(id); };
+}
+const canMove = () => !WOB_DONE_GLOBAL && !!window.jQuery;
+const isBusy = () => canMove() && (gwobPending.size || jQuery.timers.length);
+const wait = () => (isBusy() && Date.now() - start < 3000 ? gwobLater(wait, 20) : done(canMove()));
+wait();
+"""
+
+
+def at_rest(env: Any, observation: Mapping[str, Any], has_acted: bool) -> Mapping[str, Any]:
+    """The observation, with the elements that the page has once it is at rest. The env's own `step` does not wait."""
+    instance = getattr(getattr(env, "unwrapped", env), "instance", None)
+    if instance is None or instance.died:
+        return observation
+    may_have_moved = instance.driver.execute_async_script(_WAIT_FOR_REST)
+    if not (may_have_moved and has_acted):
+        return observation
+    fresh, _ = instance.get_observation(use_cached_fields=True)
+    return {**observation, "dom_elements": fresh["dom_elements"], "screenshot": fresh["screenshot"]}
+
+
+def why_no_miniwob() -> str | None:
+    try:
+        import miniwob  # noqa: F401
+    except ImportError:
+        return needs_extra("playing the real tasks", "miniwob")
+    has_programs = "MINIWOB_CHROMEDRIVER" in os.environ or (chromium_path() and shutil.which("chromedriver"))
+    return None if has_programs else "the real tasks need Chromium and its driver (in Debian, chromium-driver) on PATH"
+
+
+class RealTask:
+    """`env` is MiniWoB++'s own. The page is loaded afresh for each episode, since its state outlives a reset.
+
+    Without `clock`, an episode may take any time.
+    """
+
+    def __init__(self, name: str, screenshots: bool = False, clock: bool = False) -> None:
+        if reason := why_no_miniwob():
+            raise InputError(reason)
+        import gymnasium
+        from miniwob.action import ActionSpaceConfig, ActionTypes
+
+        # With these, Selenium downloads nothing and reports nothing.
+        programs = {"MINIWOB_CHROME_BINARY": chromium_path(), "MINIWOB_CHROMEDRIVER": shutil.which("chromedriver")}
+        for variable, value in (programs | {"SE_OFFLINE": "true", "SE_AVOID_STATS": "true"}).items():
+            os.environ.setdefault(variable, value or "")
+        actions = ActionSpaceConfig(action_types=[ActionTypes[kind] for kind in ACTION_TYPES])
+        env: Any = gymnasium.make(f"miniwob/{name}-v1", action_space_config=actions, disable_env_checker=True)
+        self.env, self._instance, self._screenshots = env, env.unwrapped.instance, screenshots
+        self._has_clock = clock
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
+        self.env.close()
+
+    def reset(self, seed: int) -> Any:
+        self._instance.driver.get(self._instance.url)
+        if not self._has_clock:
+            self._instance.driver.execute_script("core.EPISODE_MAX_TIME = 1e9")
+        return self.env.reset(seed=seed, options={"record_screenshots": self._screenshots})[0]
+
+    def step(self, action: Mapping[str, Any]) -> tuple[Any, bool, bool]:
+        """The observation, whether the episode has ended, and whether it was won."""
+        observation, _, done, _, info = self.env.step(action)
+        return observation, done, done and info["raw_reward"] == 1

@@ -1,1 +1,0 @@
-"""gymnax's env class, and wrappers for learners written against it."""

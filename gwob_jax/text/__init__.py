@@ -1,0 +1,1 @@
+"""Any env as text."""
