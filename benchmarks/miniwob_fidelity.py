@@ -14,7 +14,8 @@ from collections import Counter
 import gwob_jax
 from gwob_jax.agents.fidelity import real_effects, simulated_effects
 from gwob_jax.agents.miniwob import RealEpisode, evaluate_in_miniwob
-from gwob_jax.miniwob.tasks import TIERS, task_names
+from gwob_jax.miniwob.banks import name_of, tasks_in
+from gwob_jax.miniwob.tasks import TIERS
 
 _INSTANCES = 30
 
@@ -26,7 +27,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--first-seed", type=int, default=1000)
     options = parser.parse_args()
-    policy, names = gwob_jax.load_policy(options.policy), task_names(options.tasks)
+    policy, names = gwob_jax.load_policy(options.policy), list(map(name_of, tasks_in(options.tasks)))
     env, params = gwob_jax.make("MiniWoB-v0", tasks=names, instances=_INSTANCES, split="test")
     rows = {}
 

@@ -40,3 +40,4 @@ from .train.recording import record_trajectories
 from .train.run import train_policy
 
 __version__: str
+from .miniwob.banks import join

@@ -35,7 +35,8 @@ class EnvRecord:
     rewards: Options  # the defaults, as fields of Params
     training: Options  # the default settings of a run
     networks: tuple[str, ...] = PAGE_NETWORKS  # the shipped ones that can read it
-    training_for: Callable[[Options], Options] = lambda given: {}  # further defaults, which follow from what was given
+    rewards_for: Callable[[Options], Options] = lambda given: {}  # further defaults, which follow from what was given
+    training_for: Callable[[Options], Options] = lambda given: {}
     training_options: Options = field(default_factory=dict)  # of `make`, for the tasks that a run trains on
     held_out: Callable[[Any], Options] = lambda designs: {}  # and for those that it is scored on, given its designs
     test_options: Options | None = None  # and for those that it plays every `eval_every` steps
@@ -74,6 +75,7 @@ PAGE_TRAINING = {
 # Whether a product fits is learned mostly by the critic, which therefore weighs more.
 _READING_TRAINING = PAGE_TRAINING | {"gamma": 0.98, "gae_lambda": 0.85, "entropy_weight": 0.06, "value_weight": 4.0}
 _SMALL_PAGES = {"tokens": 16, "word_width": 16, "entropy_weight": 0.05, "row_entropy_weight": 0.05}
+_IN_WORDS = {"tasks": "all", "instances": 100, "parts": 6, "tokens": 24, "steps": 4_000_000, "imitation": "dagger"}
 
 _CLASSIC = ("observation", "elements", "use_conceptual", "max_elements", "encoding")
 _FORM = ("designs", "difficulty", "max_fields", "max_decoys", "grow_to_fit")
@@ -87,6 +89,11 @@ def _held_out_twin(designs: Any) -> str | None:
 
 def _if_hard(given: Options, **settings: Any) -> Options:
     return settings if given.get("designs") == "hard" else {}
+
+
+def _may_join_tasks(given: Options) -> bool:
+    has_own_tasks = isinstance(tasks := given.get("tasks"), list | tuple) and not all(isinstance(x, str) for x in tasks)
+    return has_own_tasks or given.get("fields") is False or given.get("parts", 1) != 1 or given.get("split") == "unseen"
 
 
 def _are_own_sites(designs: Any) -> bool:
@@ -150,9 +157,11 @@ ENVS = {
     ),
     MINIWOB: EnvRecord(
         "gwob_jax.miniwob.world:MiniWoBWorld",
-        ("tasks", "instances", "split", "seed"),
+        ("tasks", "instances", "split", "seed", "fields", "parts", "wordings"),
         rewards=PAGE_REWARDS | {"max_steps_in_episode": 20},
         training=PAGE_TRAINING | _SMALL_PAGES | {"steps": 2_500_000},
+        rewards_for=lambda given: {"max_steps_in_episode": 50} if _may_join_tasks(given) else {},
+        training_for=lambda given: _IN_WORDS if given.get("fields") is False else {},
         training_options={"instances": 200},
         held_out=lambda designs: _TEST_SPLIT | {"instances": None},
         has_original=True,
@@ -161,7 +170,7 @@ ENVS = {
         "gwob_jax.shop.world:shop_world",
         _CATALOG,
         rewards=PAGE_REWARDS,
-        training=_READING_TRAINING | {"steps": 6_000_000},
+        training=_READING_TRAINING | {"steps": 10_000_000},
         training_options=_TRAIN_SPLIT,
         held_out=lambda designs: _TEST_SPLIT,
     ),
@@ -169,7 +178,7 @@ ENVS = {
         "gwob_jax.shop.world:checkout_world",
         (*_CATALOG, "designs"),
         rewards=PAGE_REWARDS | {"max_steps_in_episode": 100},
-        training=_READING_TRAINING | {"steps": 6_000_000},
+        training=_READING_TRAINING | {"steps": 4_000_000},
         training_options=_TRAIN_SPLIT,
         held_out=lambda designs: _TEST_SPLIT | {"designs": designs},
     ),
@@ -230,7 +239,7 @@ def make_env(env_id: str | Family, **options: Any) -> Env:
             raise InputError(f"{env_id} has no use for the option {name!r}")
     if "designs" in given and "difficulty" in given:
         raise InputError("give designs or difficulty, not both")
-    settings = reward_settings(record.rewards, given)
+    settings = reward_settings({**record.rewards, **record.rewards_for(given)}, given)
     build = pkgutil.resolve_name(record.build) if isinstance(record.build, str) else record.build
     own = {name: value for name, value in given.items() if name in record.options}
     return Env(ids[0], build(step_limit=settings["max_steps_in_episode"], **own), settings)

@@ -35,7 +35,7 @@ SITE_OPTIONS = 100_000
 SITE_STEPS = 31  # of a wizard; each takes a bit of one uint32
 CONDITIONS = 256  # an element names each of its two in one byte
 FACTS = 4_096  # the tests on single values that a site's conditions come to
-OPERATIONS = 4
+OPERATIONS = 8
 REQUEST_BYTES = 4 * 2**20
 BATCHED_REQUESTS = 1_024
 

@@ -27,9 +27,10 @@ class Effect(NamedTuple):
 
 
 def _kind(element: Element) -> str:
-    """Its tag with its id or its first class, without numbers. Further classes tell of the mouse or the focus."""
+    """Its tag with its id or its first class, without numbers. A class that marks the mouse or the focus is none."""
     look = element.look
-    return re.sub(r"-?\d+", "", f"{look.tag} {look.id or look.classes.partition(' ')[0]}").strip()
+    classes = [name for name in look.classes.split() if not name.endswith(("-over", "-hover", "-focus"))]
+    return re.sub(r"-?\d+", "", " ".join([look.tag, *([look.id] if look.id else classes[:1])]))
 
 
 def _effect(before: Seen, after: Seen | None, target: Element | None, types: bool, won: bool) -> Effect:
@@ -51,7 +52,7 @@ def simulated_effects(episode: Episode) -> Iterator[Effect]:
 
 
 def real_effects(episode: RealEpisode) -> Iterator[Effect]:
-    pages: Sequence[Seen | None] = [read_back(t.library, t.observation) for t in map(translate, episode.observations)]
+    pages: Sequence[Seen | None] = [translate(real).seen for real in episode.observations]
     following = [*pages[1:], *([None] if episode.has_ended else [])]
     for before, after, real, action in zip(pages, following, episode.observations, episode.actions, strict=False):
         assert before is not None

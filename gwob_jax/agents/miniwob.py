@@ -1,6 +1,7 @@
 """A policy that was trained on MiniWoB-v0, in the real MiniWoB++."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,10 +15,22 @@ from gwob_jax.page.seen import BOX_ROLES
 from gwob_jax.train.policy import Policy, PolicyOrName, policy_for_pages
 from gwob_jax.train.results import Evaluation
 
-STEP_LIMIT = ENVS[MINIWOB].rewards["max_steps_in_episode"]
-
-
 _BLANK_PAGE = {"utterance": "", "fields": (), "dom_elements": ()}
+_SPACE_OPENS_A_PICKER = ("input_date", "input_time")
+
+
+class _Player:
+    """A policy, compiled for the real pages."""
+
+    def __init__(self, policy: Policy) -> None:
+        self.policy, self.in_words = policy, policy.settings.fields is False
+        record = ENVS[MINIWOB]
+        self.step_limit = {**record.rewards, **record.rewards_for({"fields": not self.in_words})}[
+            "max_steps_in_episode"
+        ]
+        blank = translate(_BLANK_PAGE, in_words=self.in_words)
+        self.first_memory = policy.first_memory(blank.observation, blank.params)
+        policy.act_with_memory(blank.observation, blank.params, memory=self.first_memory)
 
 
 class MiniWoBAgent:
@@ -25,7 +38,8 @@ class MiniWoBAgent:
 
     The env needs the action types NONE, CLICK_ELEMENT, FOCUS_ELEMENT_AND_TYPE_FIELD and FOCUS_ELEMENT_AND_TYPE_TEXT,
     as its default action space has. Where a page is still moving, the agent waits and asks the env for its elements
-    again. `policy` is as for `load_policy`, and None is the shipped one. It is compiled here, before any clock runs.
+    again. `policy` is as for `load_policy`. With None, the shipped `miniwob` plays an episode that has fields, and
+    `miniwob-words` one whose fields are empty. Policies are compiled here, before any clock runs.
 
     Example, with Chromium:
         agent = gwob_jax.MiniWoBAgent(real_env)
@@ -36,37 +50,47 @@ class MiniWoBAgent:
     def __init__(self, real_env: Any, policy: PolicyOrName = None) -> None:
         self._env, self._actions = real_env, RealActions(real_env)
         self.policy = policy_for_pages(policy, "miniwob")
-        seen, params, _ = translate(_BLANK_PAGE)
-        self._first_memory = self.policy.first_memory(seen, params)
-        self.policy.act_with_memory(seen, params, memory=self._first_memory)
+        self._with_fields = self._without_fields = _Player(self.policy)
+        if policy is None:
+            self._without_fields = _Player(policy_for_pages(None, "miniwob-words"))
         self.reset()
 
     def reset(self) -> None:
-        self._time, self._memory = 0, self._first_memory
+        self._time, self._player, self._memory = 0, self._with_fields, None
         self._queued: list[dict[str, Any]] = []
         self.last_observation: Mapping[str, Any] = _BLANK_PAGE
 
+    @property
+    def step_limit(self) -> int:
+        """The one that the episode's policy was trained with."""
+        return self._player.step_limit
+
     def __call__(self, observation: Mapping[str, Any]) -> dict[str, Any]:
         check_observation(observation)
+        if not self._time:
+            self._player = self._with_fields if observation["fields"] else self._without_fields
+            self._memory = self._player.first_memory
         self.last_observation = at_rest(self._env, observation, has_acted=self._time > 0)
         self._queued = self._queued or self._decide(self.last_observation)
         return self._queued.pop(0)
 
-    def _decide(self, observation: Mapping[str, Any]) -> list[dict[str, Any]]:
+    def _decide(self, real: Mapping[str, Any]) -> list[dict[str, Any]]:
         """The real actions for one of the policy's."""
-        seen, params, library = translate(observation, min(self._time / STEP_LIMIT, 1))
-        action, self._memory = self.policy.act_with_memory(seen, params, memory=self._memory)
+        observation, params, _, seen = translate(real, min(self._time / self.step_limit, 1), self._player.in_words)
+        action, self._memory = self._player.policy.act_with_memory(observation, params, memory=self._memory)
         self._time += 1
-        (source, slot), elements = divmod(int(action), len(seen["look"])), observation["dom_elements"]
-        if slot >= len(elements) or elements[slot]["ref"] < 0:  # a line of text cannot be clicked
-            return [self._actions.of(NONE)]
-        ref, first_copy = int(elements[slot]["ref"]), len(seen["row_mask"])
+        source, slot = divmod(int(action), seen.size)
+        if not (target := seen.element(slot)) or (ref := int(real["dom_elements"][slot]["ref"])) < 0:
+            return [self._actions.of(NONE)]  # a line of text cannot be clicked
         # Keys go to whatever has the focus, so only a box is ever typed into.
-        if not source or library.looks[seen["look"][slot]].role not in BOX_ROLES:
+        if not source or target.look.role not in BOX_ROLES:
             return [self._actions.of(CLICK, ref=ref)]
-        if source < first_copy:
+        if source in seen.rows and not seen.in_words:
             return [self._actions.of(TYPE_FIELD, ref=ref, field=source - 1)]
-        return self._actions.typing(ref, library.strings[seen["content"][source - first_copy]])
+        text = seen.typable[source] if source in seen.typable else seen.elements[source - seen.first_copy].content
+        if target.look.tag in _SPACE_OPENS_A_PICKER:
+            text = text.replace(" ", "")
+        return self._actions.typing(ref, text) or [self._actions.of(CLICK, ref=ref)]
 
 
 class RealEpisode(NamedTuple):
@@ -86,7 +110,7 @@ def play_real(task: RealTask, agent: MiniWoBAgent, seed: int) -> RealEpisode:
     observation, observations, done, won = task.reset(seed), [], False, False
     actions: list[dict[str, Any]] = []
     agent.reset()
-    while not done and len(actions) < STEP_LIMIT:
+    while not done and len(actions) < agent.step_limit:
         actions.append(agent(observation))
         observations.append(agent.last_observation)
         observation, done, won = task.step(actions[-1])
@@ -99,12 +123,14 @@ def evaluate_in_miniwob(
     seeds: Iterable[int],
     on_task: Callable[[str, list[RealEpisode]], None],
     clock: bool = False,
+    pages: Path | None = None,
 ) -> Evaluation:
-    """Each task on each seed. `tasks` index `names`, and a return is 1 for a win."""
+    """Each task on each seed. `tasks` index `names`, and a return is 1 for a win. `pages` is as for RealTask."""
     played, seeds = [], list(seeds)
-    for number, name in enumerate(names):
-        with RealTask(name, clock=clock) as task:
-            agent = MiniWoBAgent(task.env, policy)
+    with RealTask(names[0], clock=clock, pages=pages) as task:
+        agent = MiniWoBAgent(task.env, policy)
+        for number, name in enumerate(names):
+            task.turn_to(name)
             on_task(name, episodes := [play_real(task, agent, seed) for seed in seeds])
-        played += [(number, each.outcome, float(each.success), len(each.actions)) for each in episodes]
+            played += [(number, each.outcome, float(each.success), len(each.actions)) for each in episodes]
     return Evaluation(*map(np.array, zip(*played, strict=True)))

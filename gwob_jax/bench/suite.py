@@ -50,6 +50,7 @@ CASES = {
     "Shop-v0, dense": Case("dense", SHOP, {"observation": "dense"}),
     **_with_each_actor("shop", SHOP, CHECKOUT, SHOP_V1, CHECKOUT_V1),
     **_with_each_actor("sites", SITES, MINIWOB),
+    "MiniWoB-v0, joined": Case("sites", MINIWOB, {"fields": False, "parts": 6, "instances": 20}),
 }
 
 

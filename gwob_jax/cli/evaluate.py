@@ -1,24 +1,34 @@
 """gwob eval"""
 
 import argparse
+import fnmatch
 import json
 import statistics
 import sys
+from pathlib import Path
 from typing import Any
 
 from gwob_jax.cli.shared import Commands, add_command, add_task_options
 from gwob_jax.envs import ENVS, UNREGISTERED
-from gwob_jax.errors import InputError
+from gwob_jax.errors import InputError, unknown
+from gwob_jax.files.paths import local_path
 
 _MOST_SITES_LISTED = 50
+_ENV_OPTIONS = ("designs", "catalog", "split", "step_limit", "encoding", "tasks", "parts", "wordings")
 
 
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "eval", _evaluate, "score a trained policy, by default on held-out tasks")
     parser.add_argument("run_folder", metavar="DIR", help="a run's folder, a policy file, or a shipped policy's name")
     add_task_options(parser)
-    parser.add_argument("--tasks", metavar="NAMES", help="of MiniWoB++, parted by commas, or tier1 or tier2")
-    parser.add_argument("--split", choices=("test", "train", "all"), help="which of a shop's goals (default: test)")
+    parser.add_argument("--tasks", metavar="NAMES", help="of MiniWoB++, parted by commas, or tier1, tier2 or all")
+    parser.add_argument(
+        "--parts", type=int, metavar="N", help="also join up to this many of them (default: as trained)"
+    )
+    parser.add_argument("--wordings", choices=("original", "varied", "held-out"), help="default: as trained")
+    parser.add_argument(
+        "--split", choices=("test", "train", "all", "unseen"), help="which goals or tasks (default: test)"
+    )
     parser.add_argument(
         "--episodes", type=int, metavar="N", help="default: 1000; 100 in a browser, or there 20 a MiniWoB++ task"
     )
@@ -30,6 +40,7 @@ def add_commands(commands: Commands) -> None:
     )
     parser.add_argument("--browser", action="store_true", help="play real pages in Chromium")
     parser.add_argument("--clock", action="store_true", help="there, keep MiniWoB++'s own limit on time")
+    parser.add_argument("--pages", metavar="FOLDER", help="there, play a folder of MiniWoB++ pages, such as CompWoB's")
     parser.add_argument("--json", action="store_true")
 
 
@@ -40,10 +51,15 @@ def _evaluate(options: argparse.Namespace) -> None:
     if options.browser and (options.sample or options.ablate):
         raise InputError("--browser plays greedily and with the whole page; leave out --sample and --ablate")
     policy = load_policy(options.run_folder, options.policy_seed)
+    if options.pages:
+        _evaluate_pages(policy, options)
+        return
     record = ENVS.get(options.env or policy.settings.env_ids[0], UNREGISTERED)
-    chosen = {
-        name: getattr(options, name) for name in ("designs", "catalog", "split", "step_limit", "encoding", "tasks")
-    }
+    chosen = {name: getattr(options, name) for name in _ENV_OPTIONS}
+    if options.browser and record.has_original:  # the real tasks come alone, in their own words
+        if options.parts or options.wordings or options.split == "unseen":
+            raise InputError("the real tasks are as they are; leave out --parts, --wordings and --split")
+        chosen |= {"parts": 1, "wordings": "original"}
     if options.designs and "grow_to_fit" in record.options:  # no weight depends on the sizes
         chosen["grow_to_fit"] = True
     env, params = policy.make_env(options.env, **chosen)
@@ -85,14 +101,31 @@ def _evaluate(options: argparse.Namespace) -> None:
     print(json.dumps(report, indent=2) if options.json else _table(report, list(others)))
 
 
-def _in_miniwob(policy: Any, names: list[str], options: argparse.Namespace) -> Any:
+def _evaluate_pages(policy: Any, options: argparse.Namespace) -> None:
+    from gwob_jax.browser.miniwob.real import pages_in
+
+    if not options.browser or policy.settings.fields is not False:
+        raise InputError("--pages needs --browser, and a policy that was trained without fields, such as miniwob-words")
+    names = pages_in(folder := local_path(options.pages))
+    if options.tasks:
+        patterns = [pattern.strip() for pattern in options.tasks.split(",")]
+        if unmatched := [pattern for pattern in patterns if not fnmatch.filter(names, pattern)]:
+            raise unknown("page", unmatched[0], names)
+        names = [name for name in names if any(fnmatch.fnmatch(name, pattern) for pattern in patterns)]
+    result = _in_miniwob(policy, names, options, folder)
+    report = {"env": folder.name, "browser": True, **result.summary()}
+    report["tasks"] = {name: part.summary() for name, part in result.grouped(names).items()}
+    print(json.dumps(report, indent=2) if options.json else _table(report, []))
+
+
+def _in_miniwob(policy: Any, names: list[str], options: argparse.Namespace, pages: Path | None = None) -> Any:
     from gwob_jax.agents.miniwob import evaluate_in_miniwob
 
     def tell(name: str, episodes: list[Any]) -> None:
         print(f"{name}: {sum(each.success for each in episodes)} of {len(episodes)}", file=sys.stderr, flush=True)
 
     seeds = range(options.seed, options.seed + (options.episodes or 20))
-    return evaluate_in_miniwob(policy, names, seeds, tell, options.clock)
+    return evaluate_in_miniwob(policy, names, seeds, tell, options.clock, pages)
 
 
 def _table(report: dict[str, Any], others: list[str]) -> str:

@@ -25,7 +25,7 @@ from gwob_jax.train.settings import (
 _FLAGS = {name: field for name, field in FIELDS.items() if name != "own"}
 _GROUPS = {
     "what most runs need": "env designs catalog tasks steps seed seeds start_from",
-    "the task": "difficulty shop instances human_goals encoding step_limit",
+    "the task": "difficulty shop instances fields parts wordings human_goals encoding step_limit",
     "the reward": "shaping_weight terminal_potential timestep_penalty cyclic_action_penalty",
     "the network": "network width tokens word_width word_dropout read_text bfloat16",
     "imitation and curricula": "imitation imitation_steps curriculum buffer_size replay_share mutation_share",

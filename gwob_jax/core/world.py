@@ -76,6 +76,10 @@ class World:
         """In a shop, the product that each task was written for."""
         return []
 
+    def task_stages(self) -> list[int]:
+        """For each task, its stage from 0, if a curriculum should leave it until the stage before is learned."""
+        return []
+
     def task_weights(self, count: int) -> np.ndarray:
         """[count] float32, in proportion to how often `reset` draws each task."""
         return np.ones(count, np.float32)

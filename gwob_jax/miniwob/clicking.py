@@ -9,6 +9,7 @@ from gwob_jax.core.chance import sometimes
 from gwob_jax.miniwob.page import (
     INERT,
     WHITE,
+    Task,
     body,
     box,
     decides,
@@ -18,8 +19,9 @@ from gwob_jax.miniwob.page import (
     sets,
     task,
 )
+from gwob_jax.miniwob.wordings import say
 from gwob_jax.miniwob.words import CODES, ordinal, prose
-from gwob_jax.sites.blueprint import PAGE, Blueprint, Node, Step, equals
+from gwob_jax.sites.blueprint import PAGE, Node, Step, equals
 from gwob_jax.sites.tables import Ending
 
 _BUTTONS = [
@@ -37,22 +39,22 @@ def _anywhere(rng: Random, size: int = 40) -> tuple[int, int, int, int]:
     return rng.randint(0, 158 - size), rng.randint(0, 158 - size), size, size
 
 
-def click_test(rng: Random) -> Blueprint:
+def click_test(rng: Random) -> Task:
     button = el("button#subbtn", "Click Me!", box=_anywhere(rng, rng.randint(35, 100)), **decides(True))
-    return task("Click the button.", {}, body([button]), [Step(button)])
+    return task(say("click-test"), {}, body([button]), [Step(button)])
 
 
 def _two_buttons(rng: Random) -> list[Node]:
     return [el("button#subbtn", "ONE", box=_anywhere(rng)), el("button#subbtn2", "TWO", box=_anywhere(rng))]
 
 
-def click_one_of_two(rng: Random) -> Blueprint:
+def click_one_of_two(rng: Random) -> Task:
     buttons = _two_buttons(rng)
     target, plan = pick_by_text(rng, buttons)
-    return task(f"Click button {target}.", {"target": target}, body(buttons), plan)
+    return task(say("click-one-of-two", target=target), {"target": target}, body(buttons), plan)
 
 
-def click_button_sequence(rng: Random) -> Blueprint:
+def click_button_sequence(rng: Random) -> Task:
     """The second click ends it, so each button has a twin that takes its place and differs only in that."""
     buttons, twins = _two_buttons(rng), _two_buttons(rng)
     for button, twin in zip(buttons, twins, strict=True):
@@ -60,30 +62,30 @@ def click_button_sequence(rng: Random) -> Blueprint:
         twin.operations, twin.pages = sets("second", twin.text), (1, 3)  # on two pages, it keeps the marks of its slot
         twin.ending, twin.box = Ending.SUBMIT, button.box
     page, plan = body([*buttons, *twins]), [Step(buttons[0], when=(equals(PAGE, 0),)), Step(twins[1])]
-    return task("Click button ONE, then click button TWO.", {}, page, plan, {"first": "ONE", "second": "TWO"})
+    return task(say("click-button-sequence"), {}, page, plan, {"first": "ONE", "second": "TWO"})
 
 
-def click_button(rng: Random, labels: list[str] = _BUTTONS) -> Blueprint:
+def click_button(rng: Random, labels: list[str] = _BUTTONS) -> Task:
     nodes = [el("button", rng.choice(labels))]
     for _ in range(rng.randint(4, 6)):
         label = sometimes(rng, 0.5, el("span", prose(rng, 3, 3)[:-1] + ":"))
         choices = [el("div", prose(rng, 3, 3))], [*label, box("input_text", "text")], [el("button", rng.choice(labels))]
         nodes = rng.choice([nodes + (new := rng.choice(choices)), new + nodes])
     target, plan = pick_by_text(rng, [node for node in nodes if node.look.tag == "button"])
-    return task(f'Click on the "{target}" button.', {"target": target}, body(nodes), plan)
+    return task(say("click-button", target=target), {"target": target}, body(nodes), plan)
 
 
-def unicode_test(rng: Random) -> Blueprint:
+def unicode_test(rng: Random) -> Task:
     return click_button(rng, _FOREIGN_BUTTONS)
 
 
-def click_link(rng: Random) -> Blueprint:
+def click_link(rng: Random) -> Task:
     nodes, links = linked_text(rng)
     target, plan = pick_by_text(rng, links)
-    return task(f'Click on the link "{target}".', {"target": target}, body(nodes), plan)
+    return task(say("click-link", target=target), {"target": target}, body(nodes), plan)
 
 
-def click_widget(rng: Random) -> Blueprint:
+def click_widget(rng: Random) -> Task:
     kinds = rng.choices(_WIDGETS, k=5)
     target, widgets, plan = rng.choice(kinds), [], []
     for kind, text in zip(kinds, rng.sample(CODES, 5), strict=True):
@@ -93,19 +95,19 @@ def click_widget(rng: Random) -> Blueprint:
         widgets.append(el("div.widget", inside, **decides(kind == target)))
         if kind == target:
             plan.append(Step(control))
-    return task(f'Click on a "{target}" widget.', {"target": target}, body(widgets), plan)
+    return task(say("click-widget", target=target), {"target": target}, body(widgets), plan)
 
 
-def focus_text(rng: Random) -> Blueprint:
+def focus_text(rng: Random) -> Task:
     field = el("input_text#tt", box=(*_anywhere(rng, 100)[:2], 100, 18), **decides(True))
-    return task("Focus into the textbox.", {}, body([field]), [Step(field)])
+    return task(say("focus-text"), {}, body([field]), [Step(field)])
 
 
-def focus_text_2(rng: Random) -> Blueprint:
+def focus_text_2(rng: Random) -> Task:
     target = rng.randint(1, 3)
     places = [(rng.randint(5, 20), 45 * i - rng.randint(15, 40), 100, 18) for i in (1, 2, 3)]
     fields = [el(f"input_text#tt{i}", box=at, **decides(i == target)) for i, at in enumerate(places, 1)]
-    instruction = f"Focus into the {ordinal(target)} input textbox."
+    instruction = say("focus-text-2", nth=ordinal(target))
     return task(instruction, {"target": target}, body(fields), [Step(fields[target - 1])])
 
 
@@ -132,21 +134,21 @@ def _dialog(rng: Random, target: str, buttons: list[Node]) -> tuple[list[Node], 
     return body([], dialog), close
 
 
-def click_dialog(rng: Random) -> Blueprint:
+def click_dialog(rng: Random) -> Task:
     page, close = _dialog(rng, "x", [])
-    return task('Close the dialog box by clicking the "x".', {}, page, [Step(close)])
+    return task(say("click-dialog"), {}, page, [Step(close)])
 
 
-def click_dialog_2(rng: Random) -> Blueprint:
+def click_dialog_2(rng: Random) -> Task:
     target = rng.choice(("Cancel", "OK", "x"))
     shades = {"Cancel": _FOCUSED, "OK": _AT_REST}
     buttons = {text: el(_BUTTON, text, background=shade, **decides(text == target)) for text, shade in shades.items()}
     page, close = _dialog(rng, target, list(buttons.values()))
-    instruction = f'Click the button in the dialog box labeled "{target}".'
+    instruction = say("click-dialog-2", target=target)
     return task(instruction, {"target": target}, page, [Step(buttons.get(target, close))])
 
 
-def click_pie(rng: Random) -> Blueprint:
+def click_pie(rng: Random) -> Task:
     labels = rng.sample(string.ascii_letters + string.digits, rng.randint(4, 8))
     target, plan = rng.choice(labels), []
     nodes: list[Node] = []
@@ -168,4 +170,4 @@ def click_pie(rng: Random) -> Blueprint:
         add(f"slice-{i}", f"title-{i}", label, at, **decides(label == target))
     add("spreader", "spreadertitle", "+", (68, 68, 24, 24))
     page = body([el("div#divWheel", el("svg.SVG_CLASS", *nodes, box=(0, 0, 160, 160)))])
-    return task(f'Expand the pie menu below and click on the item labeled "{target}".', {"target": target}, page, plan)
+    return task(say("click-pie", target=target), {"target": target}, page, plan)

@@ -3,6 +3,7 @@
 from random import Random
 
 from gwob_jax.miniwob.page import (
+    Task,
     body,
     box,
     el,
@@ -10,8 +11,9 @@ from gwob_jax.miniwob.page import (
     task,
     types,
 )
+from gwob_jax.miniwob.wordings import say
 from gwob_jax.miniwob.words import NAMES, PLACES, ordinal, prose
-from gwob_jax.sites.blueprint import Blueprint, Node, Step
+from gwob_jax.sites.blueprint import Node, Step
 
 _FACTS = {
     "Color": "red teal amber violet grey olive pink navy".split(),
@@ -32,40 +34,38 @@ def _table(rng: Random) -> tuple[Node, dict[str, Node]]:
     return el("div#tab", el("table", *rows)), cells
 
 
-def read_table(rng: Random) -> Blueprint:
+def read_table(rng: Random) -> Task:
     table, cells = _table(rng)
     key, page = (
         rng.choice(list(cells)),
         body([table, el("div#form", field := box("input_text#tt", "text"), done := submit())]),
     )
     instruction, plan = (
-        f"Enter the value of {key} into the text field and press Submit.",
+        say("read-table", target=key),
         [types(field, cells[key]), Step(done)],
     )
     return task(instruction, {"target": key}, page, plan, {"text": cells[key].text}, boxes=["text"])
 
 
-def read_table_2(rng: Random) -> Blueprint:
+def read_table_2(rng: Random) -> Task:
     table, cells = _table(rng)
     fields = [box(f"input_text#tt{i}", key) for i, key in enumerate(rng.sample(list(cells), 2), 1)]
     rows = (el("div", el(f"label#ll{i}", f"{field.cell}:"), field) for i, field in enumerate(fields, 1))
     page, wanted = body([table, el("div#form", *rows, done := submit())]), {f.cell: cells[f.cell].text for f in fields}
-    instruction = "Enter the value that corresponds with each label into the form and submit when done."
+    instruction = say("read-table-2")
     return task(instruction, {}, page, [*(types(f, cells[f.cell]) for f in fields), Step(done)], wanted, boxes=wanted)
 
 
-def copy_paste(rng: Random) -> Blueprint:
+def copy_paste(rng: Random) -> Task:
     source, field = el("textarea#to-copy", prose(rng, 3, 14)), box("input_text#answer-input", "text")
     page = body([el("div#container", *rng.sample([source, field], 2)), done := submit()])
-    instruction = "Copy the text in the textarea below, paste it into the textbox and press Submit."
+    instruction = say("copy-paste")
     return task(instruction, {}, page, [types(field, source), Step(done)], {"text": source.text}, boxes=["text"])
 
 
-def copy_paste_2(rng: Random) -> Blueprint:
+def copy_paste_2(rng: Random) -> Task:
     sources, target = [el(f"textarea#text-{i}", prose(rng, 3, 9)) for i in (1, 2, 3)], rng.randint(1, 3)
     page = body([*sources, field := box("input_text#answer-input", "text"), done := submit()])
-    instruction = (
-        f"Copy the text from the {ordinal(target)} text area below and paste it into the text input, then press Submit."
-    )
+    instruction = say("copy-paste-2", nth=ordinal(target))
     plan, wanted = [types(field, sources[target - 1]), Step(done)], {"text": sources[target - 1].text}
     return task(instruction, {"target": target}, page, plan, wanted, boxes=wanted)

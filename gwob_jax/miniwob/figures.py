@@ -8,6 +8,7 @@ from gwob_jax.miniwob.page import (
     CHOICE,
     RIGHT,
     WHITE,
+    Task,
     body,
     decides,
     el,
@@ -21,8 +22,9 @@ from gwob_jax.miniwob.page import (
     task,
     toggles,
 )
+from gwob_jax.miniwob.wordings import say
 from gwob_jax.page.tables import TICKED
-from gwob_jax.sites.blueprint import PAGE, Blueprint, Operation, Step, Test, equals
+from gwob_jax.sites.blueprint import PAGE, Operation, Step, Test, equals
 from gwob_jax.sites.tables import Does
 
 _COLOURS = {
@@ -39,19 +41,17 @@ def _in_grid(i: int, columns: int, size: int) -> tuple[int, int, int, int]:
     return 4 + i % columns * size, 4 + i // columns * size, size - 4, size - 4
 
 
-def click_color(rng: Random) -> Blueprint:
+def click_color(rng: Random) -> Task:
     names = rng.sample(list(_COLOURS), 4)
     target = rng.choice(names)
     boxes = [
         el("div.color", background=_COLOURS[n], box=_in_grid(i, 2, 60), **decides(n == target))
         for i, n in enumerate(names)
     ]
-    return task(
-        f"Click on the {target} colored box.", {"target": target}, body(boxes), [Step(boxes[names.index(target)])]
-    )
+    return task(say("click-color", target=target), {"target": target}, body(boxes), [Step(boxes[names.index(target)])])
 
 
-def click_shades(rng: Random) -> Blueprint:
+def click_shades(rng: Random) -> Task:
     names = rng.sample([*_HUES] * 3 + rng.choices(list(_HUES), k=3), 12)
     target, boxes, wanted = rng.choice(list(_HUES)), [], {}
     for i, name in enumerate(names):
@@ -62,23 +62,23 @@ def click_shades(rng: Random) -> Blueprint:
         wanted[boxes[-1].cell] = TICKED if name == target else ""
     page = body([*boxes, done := submit("button#submit.secondary-action", box=(4, 100, 70, 24))])
     plan = [*(mends(each, wanted[each.cell]) for each in boxes), Step(done)]
-    return task(f"Select all the shades of {target} and press Submit.", {"target": target}, page, plan, wanted)
+    return task(say("click-shades", target=target), {"target": target}, page, plan, wanted)
 
 
-def identify_shape(rng: Random) -> Blueprint:
+def identify_shape(rng: Random) -> Task:
     buttons = [el("button", name) for name in _SHAPES]
     target, plan = pick_by_text(rng, buttons)
     text = rng.choice({"Letter": string.ascii_letters, "Number": string.digits}.get(target, [""]))
     figure = el("svg#area_svg.SVG_CLASS", el(f"{_SHAPES[target]}.SVG_CLASS", text))
     return task(
-        "Click the button that best describes the figure below.",
+        say("identify-shape"),
         {},
         body([figure, el("div#area-buttons", *buttons)]),
         plan,
     )
 
 
-def grid_coordinate(rng: Random) -> Blueprint:
+def grid_coordinate(rng: Random) -> Task:
     target = rng.randint(-2, 2), rng.randint(-2, 2)
     points = {
         (x, y): el(f"circle#({x},{y}).SVG_CLASS", box=(72 + 30 * x, 72 - 30 * y, 8, 8), **decides((x, y) == target))
@@ -87,10 +87,10 @@ def grid_coordinate(rng: Random) -> Blueprint:
     }
     page = body([el("svg.SVG_CLASS", *points.values())])
     fields = dict(zip("xy", target, strict=True))
-    return task("Click on the grid coordinate ({x},{y}).".format(**fields), fields, page, [Step(points[target])])
+    return task(say("grid-coordinate", **fields), fields, page, [Step(points[target])])
 
 
-def ascending_numbers(rng: Random) -> Blueprint:
+def ascending_numbers(rng: Random) -> Task:
     """Page i shows what is left after i clicks."""
     places, nodes, plan = [_in_grid(i, 6, 24) for i in rng.sample(range(36), 5)], [], []
     for page in range(5):
@@ -100,10 +100,10 @@ def ascending_numbers(rng: Random) -> Blueprint:
             nodes.append(el(spec, text, box=places[i], pages=(page,), **behaviour))
             if i == page:
                 plan.append(Step(nodes[-1]))
-    return task("Click on the numbers in ascending order.", {}, body([el("svg#area_svg.SVG_CLASS", *nodes)]), plan)
+    return task(say("ascending-numbers"), {}, body([el("svg#area_svg.SVG_CLASS", *nodes)]), plan)
 
 
-def find_greatest(rng: Random) -> Blueprint:
+def find_greatest(rng: Random) -> Task:
     numbers, cards = rng.sample(range(rng.randint(10, 25)), 3), []
     for i, number in enumerate(numbers, 1):
         value = el("span.card-value", str(number), show=(equals("card", i),))
@@ -112,12 +112,10 @@ def find_greatest(rng: Random) -> Blueprint:
     best, done = numbers.index(max(numbers)), submit("button#submit", box=(50, 70, 56, 22))
     page = body([el("div#cardholder", *cards), el("div.controls", done)])
     plan = [*(Step(card, once=True) for card in cards), mends(cards[best], best + 1), Step(done)]
-    return task(
-        "Find and pick the card with the greatest number, then press submit.", {}, page, plan, {"card": best + 1}
-    )
+    return task(say("find-greatest"), {}, page, plan, {"card": best + 1})
 
 
-def generate_number(rng: Random) -> Blueprint:
+def generate_number(rng: Random) -> Task:
     """Page i shows the number of the i-th draw."""
     criterion = rng.choice(("less than", "greater than", "odd", "even"))
     bound = rng.randint(5, 8) if criterion == "less than" else rng.randint(2, 5)
@@ -137,12 +135,10 @@ def generate_number(rng: Random) -> Blueprint:
     fields = {"criterion": criterion} | ({"number": bound} if "than" in criterion else {})
     wish = f"a number {criterion} {bound}" if "than" in criterion else f"an {criterion} number"
     plan = [*(Step(done, when=(equals(PAGE, page),)) for page in good), Step(generate)]
-    return task(
-        f"Generate {wish}, then press submit.", fields, body([*shown, el("div#controls", generate, done)]), plan
-    )
+    return task(say("generate-number", wish=wish), fields, body([*shown, el("div#controls", generate, done)]), plan)
 
 
-def odd_or_even(rng: Random) -> Blueprint:
+def odd_or_even(rng: Random) -> Task:
     rows, wanted, plan = [], {}, []
     for cell in ("row 1", "row 2", "row 3"):
         number = rng.randint(-5, 10)
@@ -159,6 +155,4 @@ def odd_or_even(rng: Random) -> Blueprint:
         wanted[cell] = "odd" if number % 2 else "even"
         plan.append(mends(buttons[wanted[cell]], wanted[cell]))
     page = body([el("div#numbers", *rows), el("div#form", done := submit("button#submit"))])
-    return task(
-        "Mark the numbers below as odd or even and press submit when done.", {}, page, [*plan, Step(done)], wanted
-    )
+    return task(say("odd-or-even"), {}, page, [*plan, Step(done)], wanted)

@@ -1,5 +1,7 @@
 """How an element of MiniWoB++ looks to a policy, in the simulator and in the browser alike."""
 
+from dataclasses import replace
+
 from gwob_jax.miniwob.words import POOLS
 from gwob_jax.page.library import Look
 from gwob_jax.page.sizes import Sizes
@@ -15,6 +17,7 @@ SIZES = Sizes(
     flags=SiteFlag.TOUCHED | SiteFlag.FOCUSED,
     pools=len(POOLS),
 )
+WORD_SIZES = replace(SIZES, rows=48, words=96, cells=64, in_words=True)
 LOOK_GRAMS = 24
 
 _ROLES = {

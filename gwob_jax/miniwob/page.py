@@ -4,11 +4,13 @@ import functools
 import random
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from gwob_jax.miniwob import boxes
 from gwob_jax.miniwob.looks import look_for
-from gwob_jax.miniwob.words import LINKS, instruction_words, prose
+from gwob_jax.miniwob.wordings import Wording
+from gwob_jax.miniwob.words import LINKS, prose
 from gwob_jax.page.library import Look
 from gwob_jax.page.tables import TICKED
 from gwob_jax.sites.blueprint import PAGE, Blueprint, Cell, Node, Operation, Step, Value, Wanted, differs, equals
@@ -123,23 +125,33 @@ def pick_by_text(rng: random.Random, nodes: Sequence[Node]) -> tuple[str, list[S
 
 def body(area: Node | Iterable[Node], *outside: Node) -> list[Node]:
     area = area if isinstance(area, Node) else el("div#area", *area)
-    root = el("body", el("div#wrap", area, background=WHITE), *outside, background=0x555555)
     boxes.place([area, *outside], 2, 2, boxes.WIDTH - 4)
-    root.box = root.children[0].box = (0, 0, boxes.WIDTH, 210)
-    return [root]
+    return [frame([area], outside)]
+
+
+def frame(areas: Sequence[Node], outside: Sequence[Node]) -> Node:
+    whole = (0, 0, boxes.WIDTH, 210)
+    return el("body", el("div#wrap", *areas, background=WHITE, box=whole), *outside, background=0x555555, box=whole)
+
+
+@dataclass(eq=False)
+class Task(Blueprint):
+    """One instance of a task, before its wording is chosen."""
+
+    wordings: Sequence[Wording] = ()
 
 
 def task(
-    instruction: str,
+    wordings: Sequence[Wording],
     fields: Mapping[str, Any],
     page: list[Node],
     plan: Sequence[Step],
     wanted: Mapping[str, Value] | None = None,
     cells: Mapping[str, Cell] | None = None,
     boxes: Iterable[str] = (),
-) -> Blueprint:
+) -> Task:
     """`boxes` names the cells that take any text. Without `wanted`, the last click must be the right one."""
     cells = {name: Cell(control=_ANY_TEXT) for name in boxes} | dict(cells or {})
     goals = {name: Wanted(value) for name, value in ({CHOICE: RIGHT} if wanted is None else wanted).items()}
     profile = {key: str(value) for key, value in fields.items()}
-    return Blueprint(page, profile, cells, goals, instruction_words(instruction), plan)
+    return Task(page, profile, cells, goals, plan=plan, wordings=wordings)

@@ -12,6 +12,7 @@ from gwob_jax.miniwob.page import (
     CHOICE,
     RIGHT,
     WHITE,
+    Task,
     body,
     box,
     decides,
@@ -25,10 +26,11 @@ from gwob_jax.miniwob.page import (
     task,
     types,
 )
+from gwob_jax.miniwob.wordings import say
 from gwob_jax.miniwob.words import PLACES, place
 from gwob_jax.page.tables import GARBLED, TICKED
 from gwob_jax.page.words import MONTHS
-from gwob_jax.sites.blueprint import PAGE, Blueprint, Cell, Node, Operation, Step, Test, Value, differs, equals
+from gwob_jax.sites.blueprint import PAGE, Cell, Node, Operation, Step, Test, Value, differs, equals
 from gwob_jax.sites.tables import Does
 
 _YEAR, _DAYS = 2016, ("Su", "Mo", "Tu", "We", "Th", "Fr", "Sa")
@@ -61,7 +63,7 @@ def _status(cell: str, count: int, **more: Any) -> Node:
     return el(_STATUS, told, box=_NOWHERE, **more)
 
 
-def use_autocomplete(rng: Random) -> Blueprint:
+def use_autocomplete(rng: Random) -> Task:
     target = place(rng)
     start, end = target[: rng.randint(2, 4)], "".join(sometimes(rng, 0.75, target[-rng.randint(2, 4) :]))
     others = (start + place(rng).lower()[rng.randint(1, 3) :] for _ in range(rng.choice((0, 0, 1, 1, 2, 3, 5, 9))))
@@ -76,7 +78,7 @@ def use_autocomplete(rng: Random) -> Blueprint:
         )
     )
     page = body([el("label", "Tags:"), field, done], menu, _status("text", len(texts)))
-    instruction = f'Enter an item that starts with "{start}"' + (f' and ends with "{end}"' if end else "") + "."
+    instruction = say("use-autocomplete" if end else "use-autocomplete-start", start=start, end=end)
     fields = {"start": start} | ({"end": end} if end else {})
     return task(instruction, fields, page, [types(field, "start"), Step(fitting[0]), Step(done)], boxes=["text"])
 
@@ -163,19 +165,19 @@ def _date_page(first_month: int) -> tuple[list[Node], _Calendar, Node, Node]:
     return body([el("p", el("t", "Date:"), field), done], *picker.nodes), picker, field, done
 
 
-def choose_date(rng: Random, first_month: int = 1) -> Blueprint:
+def choose_date(rng: Random, first_month: int = 1) -> Task:
     page, picker, field, done = _date_page(first_month)
     date = _date(rng, picker.months)
     fields = dict(zip(("month", "day", "year"), map(int, date.split("/")), strict=True))
     plan, wanted = [*picker.plan(date, field), Step(done)], {"date": date} | picker.milestones(date)
-    return task(f"Select {date} as the date and hit submit.", fields, page, plan, wanted, picker.cells())
+    return task(say("choose-date", date=date), fields, page, plan, wanted, picker.cells())
 
 
-def choose_date_easy(rng: Random) -> Blueprint:
+def choose_date_easy(rng: Random) -> Task:
     return choose_date(rng, 12)
 
 
-def choose_date_medium(rng: Random) -> Blueprint:
+def choose_date_medium(rng: Random) -> Task:
     return choose_date(rng, 11)
 
 
@@ -208,11 +210,11 @@ def _offers(rng: Random, count: int, criterion: str, most: int, spec: str, text:
     return [[last, el("div.book", button)] for last, button in zip(lasts, buttons, strict=True)], buttons[best]
 
 
-def buy_ticket(rng: Random) -> Blueprint:
+def buy_ticket(rng: Random) -> Task:
     target = rng.choice(("cheapest cost", "shortest duration", "longest duration", "most expensive cost"))
     offers, best = _offers(rng, 4, target, 2000, "button.buy-ticket", "Book for")
     page = body([el("div.flight", *offer, background=WHITE) for offer in offers])
-    return task(f"Buy the ticket with the {target}.", {"target": target}, page, [Step(best)])
+    return task(say("buy-ticket", target=target), {"target": target}, page, [Step(best)])
 
 
 def _results(rng: Random, criterion: str, date: str, page: int) -> tuple[Node, Node]:
@@ -235,7 +237,7 @@ def _results(rng: Random, criterion: str, date: str, page: int) -> tuple[Node, N
     return el("div#results", header, *flights, pages=(page,)), best
 
 
-def book_flight(rng: Random) -> Blueprint:
+def book_flight(rng: Random) -> Task:
     picker, criterion = _calendar(range(10, 13)), rng.choice(("cheapest", "shortest"))
     date, results_page = _date(rng, picker.months), len(picker.months) + 1
     fields, boxes, outside = {"criterion": criterion}, [], []
@@ -272,7 +274,7 @@ def book_flight(rng: Random) -> Blueprint:
         pages=range(results_page),
     )
     results, best = _results(rng, criterion, date, results_page)
-    instruction = "Book the {criterion} one-way flight from: {from} to: {to} on ".format(**fields) + f"{date}."
+    instruction = say("book-flight", date=date, **fields)
     plan = [Step(best), *plan, *picker.plan(date, field), Step(search, when=(differs(PAGE, results_page),))]
     page = body([form, results], *outside, *picker.nodes)
     return task(instruction, fields | {"date": date}, page, plan, wanted, picker.cells(), boxes=("from", "to"))

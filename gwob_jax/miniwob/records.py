@@ -10,6 +10,7 @@ from gwob_jax.miniwob.page import (
     INERT,
     RIGHT,
     WHITE,
+    Task,
     body,
     box,
     decides,
@@ -26,19 +27,14 @@ from gwob_jax.miniwob.page import (
     toggles,
     types,
 )
+from gwob_jax.miniwob.wordings import Wording, say
 from gwob_jax.miniwob.words import NAMES, handle, prose
 from gwob_jax.page.tables import TICKED
-from gwob_jax.sites.blueprint import PAGE, Blueprint, Node, Operation, Step, differs, equals
+from gwob_jax.sites.blueprint import PAGE, Node, Operation, Step, differs, equals
 from gwob_jax.sites.tables import Does, Ending
 
 _RED = 0xF92525
 _INBOX, _MAIL, _REPLY, _FORWARD = range(4)
-_PLAIN = {
-    "reply": 'Find the email by {by} and reply to them with the text "{message}".',
-    "forward": "Find the email by {by} and forward that email to {to}.",
-    "delete": "Find the email by {by} and click the trash icon to delete it.",
-    "star": "Find the email by {by} and click the star icon to mark it as important.",
-}
 _FREE = {
     "reply": 'Tell {by} "{message}"|Answer the mail from {by} with "{message}".|Please write "{message}" back to {by}|'
     'Respond "{message}" to {by}\'s message.|I want to reply to {by}: "{message}"',
@@ -101,8 +97,8 @@ def _open_mail(action: str) -> tuple[Node, Node, dict[str, Node]]:
 
 
 def email_inbox(
-    rng: Random, actions: Sequence[str] = tuple(_PLAIN), most: int = 11, free: bool = False, names_task: bool = True
-) -> Blueprint:
+    rng: Random, actions: Sequence[str], most: int = 11, free: bool = False, names_task: bool = True
+) -> Task:
     action, (to, *senders) = rng.choice(actions), rng.sample(NAMES, 1 + rng.randint(min(4, most - 1), most))
     (by, another_sender), threads, plan = rng.sample(senders, 2), [], []
     if rng.random() < 0.5:  # the original's tasks with free wordings always do so, and its others seldom
@@ -136,7 +132,9 @@ def email_inbox(
     for kind, (_, cancel, send) in composers.items():
         plan += [types(boxes[kind], *typed), Step(send)] if kind == action else [Step(cancel)]
     fields = dict(sorted(({"by": by} | typed | ({"task": action} if names_task else {})).items()))
-    instruction = (rng.choice(_FREE[action].split("|")) if free else _PLAIN[action]).format(**fields)
+    instruction = say(f"email-{action}", **fields)
+    if free:
+        instruction[0] = Wording(rng.choice(_FREE[action].split("|")).format(**fields))
     page = body([el("div#main", header, *threads, pages=(_INBOX,)), mail, *(each[0] for each in composers.values())])
     wanted = {"sender": by, "done": action} | typed | (milestones(f"a {action} was begun") if typed else {})
     return task(instruction, fields, page, plan, wanted, boxes=("message", "to"))
@@ -147,7 +145,7 @@ def _post(name: str, user: str, text: str, controls: Sequence[Node], *more: Node
     return el("div.media", details, el("div.body", text), el("div.controls", *controls), **behaviour)
 
 
-def social_media(rng: Random) -> Blueprint:
+def social_media(rng: Random) -> Task:
     """Page i has the menu of post i open. The posts after it move down, so each post has a second, lower copy."""
     users = list(dict.fromkeys(handle(rng) for _ in range(rng.randint(5, 9))))
     user, action = rng.choice(users), rng.choice([*_ICONS[:3], *_MENU])
@@ -173,12 +171,12 @@ def social_media(rng: Random) -> Blueprint:
                 plan += [Step(items[action])] if action in items else []
                 plan += [Step(clicks.get(action, more), when=(test,)) for test in on_page]
     label = _MENU.get(action, action.title())
-    instruction = f'For the user {user}, click on the "{label}" button.'
+    instruction = say("social-media", user=user, button=label)
     wanted = {CHOICE: RIGHT} | (milestones("the menu was opened") if action in _MENU else {})
     return task(instruction, {"user": user, "button": label}, body(posts), plan, wanted)
 
 
-def social_media_all(rng: Random, some: bool = False) -> Blueprint:
+def social_media_all(rng: Random, some: bool = False) -> Task:
     authors = [(rng.choice(NAMES), handle(rng))]
     for _ in range(rng.randint(5, 10)):
         authors.append((rng.choice(NAMES), handle(rng)) if rng.random() < 0.3 else authors[-1])
@@ -197,7 +195,7 @@ def social_media_all(rng: Random, some: bool = False) -> Blueprint:
     wanted: dict[str, Any] = {icon.cell: "" for icon in others}
     plan, marks = [mends(icon, "") for icon in others], [mends(icon, TICKED) for icon in targets]
     if not some:
-        instruction = f'Click the "{label}" button on all posts by {user} and then click Submit.'
+        instruction = say("social-media-all", button=label, user=user)
         wanted |= {icon.cell: TICKED for icon in targets}
         return task(
             instruction, {"button": label, "user": user, "submit": "Submit"}, page, [*plan, *marks, Step(done)], wanted
@@ -209,10 +207,10 @@ def social_media_all(rng: Random, some: bool = False) -> Blueprint:
         )
         plan.append(Step(icon, when=(equals(icon.cell, TICKED), equals("count", amount + 1))))
     plan += [Step(done, when=(equals("count", amount),)), *marks, Step(done)]
-    instruction = f'Click the "{label}" button on {counted(amount, "post")} by {user} and then click Submit.'
+    instruction = say("social-media-some", button=label, posts=counted(amount, "post"), user=user)
     fields = {"button": label, "amount": amount, "user": user, "submit": "Submit"}
     return task(instruction, fields, page, plan, wanted | {"count": amount})
 
 
-def social_media_some(rng: Random) -> Blueprint:
+def social_media_some(rng: Random) -> Task:
     return social_media_all(rng, some=True)

@@ -6,6 +6,7 @@ from gwob_jax.miniwob.page import (
     CHOICE,
     RIGHT,
     WHITE,
+    Task,
     body,
     box,
     decides,
@@ -21,9 +22,10 @@ from gwob_jax.miniwob.page import (
     toggles,
     types,
 )
+from gwob_jax.miniwob.wordings import say
 from gwob_jax.miniwob.words import NAMES, PLACES, handle, ordinal, prose
 from gwob_jax.page.tables import TICKED
-from gwob_jax.sites.blueprint import PAGE, Blueprint, Node, Step, equals
+from gwob_jax.sites.blueprint import PAGE, Node, Step, equals
 
 _TAB = "li.ui-tabs-tab ui-corner-top ui-state-default ui-tab"
 _SHUT = (
@@ -52,10 +54,10 @@ def _tabs(titles: list[str], panels: list[list[Node]]) -> tuple[list[Node], list
     ), anchors
 
 
-def click_tab(rng: Random) -> Blueprint:
+def click_tab(rng: Random) -> Task:
     page, anchors = _tabs(["Tab #1", "Tab #2", "Tab #3"], [[el("p", prose(rng, 15, 25))]])
     target, plan = pick_by_text(rng, anchors)
-    return task(f"Click on {target}.", {"target": target[-1]}, page, plan)
+    return task(say("click-tab", target=target), {"target": target[-1]}, page, plan)
 
 
 def _search_plan(found: list[Step], openers: list[Node], texts: list[list[Node]]) -> list[Step]:
@@ -65,25 +67,25 @@ def _search_plan(found: list[Step], openers: list[Node], texts: list[list[Node]]
     return [*found, *(Step(opener, once=True) for opener in unseen), *map(Step, holders[:1])]
 
 
-def click_tab_2(rng: Random, count: int = 3, title: str = "Tab #{}", ends_at_second: bool = False) -> Blueprint:
+def click_tab_2(rng: Random, count: int = 3, title: str = "Tab #{}", ends_at_second: bool = False) -> Task:
     texts, links = zip(*(linked_text(rng) for _ in range(count)), strict=True)
     target, found = pick_by_text(rng, [link for each in links for link in each])
     page, anchors = _tabs([title.format(i + 1) for i in range(count)], [[el("p", *text)] for text in texts])
     if ends_at_second:
         anchors[1].operations, anchors[1].ending = decides(all(link.text != target for link in links[0])).values()
-    instruction = f'Switch between the tabs to find and click on the link "{target}".'
+    instruction = say("click-tab-2", target=target)
     return task(instruction, {"target": target}, page, _search_plan(found, anchors, list(texts)))
 
 
-def click_tab_2_easy(rng: Random) -> Blueprint:
+def click_tab_2_easy(rng: Random) -> Task:
     return click_tab_2(rng, 1)
 
 
-def click_tab_2_medium(rng: Random) -> Blueprint:
+def click_tab_2_medium(rng: Random) -> Task:
     return click_tab_2(rng, 2, ends_at_second=True)
 
 
-def click_tab_2_hard(rng: Random) -> Blueprint:
+def click_tab_2_hard(rng: Random) -> Task:
     return click_tab_2(rng, rng.randint(2, 6), "{}")
 
 
@@ -94,22 +96,22 @@ def _section(i: int, title: str, *inside: Node | str) -> list[Node]:
     return [header, el(f"div#ui-id-{2 * i}.{_SECTION}", *inside, pages=(i,))]
 
 
-def click_collapsible(rng: Random) -> Blueprint:
+def click_collapsible(rng: Random) -> Task:
     header, text = _section(1, f"Section #{rng.randint(1, 50)}", prose(rng, 15, 25))
     page = body(el(_ACCORDION, header, text, el(f"p#ui-id-3.{_SHUT}", done := submit())))
-    return task("Expand the section below and click submit.", {}, page, [mends(header, 1), Step(done)], {PAGE: 1})
+    return task(say("click-collapsible"), {}, page, [mends(header, 1), Step(done)], {PAGE: 1})
 
 
-def click_collapsible_2(rng: Random) -> Blueprint:
+def click_collapsible_2(rng: Random) -> Task:
     texts, links = zip(*(linked_text(rng) for _ in range(3)), strict=True)
     target, found = pick_by_text(rng, [link for each in links for link in each])
     sections = [_section(i, f"Section #{i}", *text) for i, text in enumerate(texts, 1)]
     page = body(el(_ACCORDION, *(node for section in sections for node in section)))
     plan = _search_plan(found, [header for header, _ in sections], list(texts))
-    return task(f'Expand the sections below, to find and click on the link "{target}".', {"target": target}, page, plan)
+    return task(say("click-collapsible-2", target=target), {"target": target}, page, plan)
 
 
-def navigate_tree(rng: Random) -> Blueprint:
+def navigate_tree(rng: Random) -> Task:
     names = rng.sample(NAMES, _MOST_FILES + rng.randint(-2, 2))
     target, found, folders = rng.choice(names), [], []
 
@@ -142,7 +144,7 @@ def navigate_tree(rng: Random) -> Blueprint:
         return nodes
 
     page = body([el("div", el("ul#tree.filetree treeview", *entries(names, 0)))])
-    instruction = f'Navigate through the file tree. Find and click on the folder or file named "{target}".'
+    instruction = say("navigate-tree", target=target)
     return task(instruction, {"target": target}, page, found + folders)
 
 
@@ -157,7 +159,7 @@ def _pager(page: int, first: int, last: int, shown: range) -> tuple[Node, dict[s
     return el("ul#pagination.pagination", *nodes, pages=(page,)), links
 
 
-def search_engine(rng: Random) -> Blueprint:
+def search_engine(rng: Random) -> Task:
     titles, rank = rng.sample(NAMES, 9), rng.randint(1, 9)
     query, field = titles[rank - 1], box("input_text#search-text", "query")
     titles = [query if rng.random() < 0.03 else title for title in titles]
@@ -179,16 +181,14 @@ def search_engine(rng: Random) -> Blueprint:
         pager, numbers = _pager(page, 1, 3, range(1, 4))
         nodes += [el("div#page-content", *results, pages=(page,)), pager]
         turns.append(Step(numbers[str((rank + 2) // 3)]))
-    instruction = (
-        f'Use the textbox to enter "{query}" and press "Search", then find and click the {ordinal(rank)} search result.'
-    )
+    instruction = say("search-engine", query=query, nth=ordinal(rank))
     plan = [types(field, "query"), Step(links[rank - 1]), *turns, Step(search)]
     return task(
         instruction, {"query": query, "rank": rank}, body(nodes), plan, {"query": query, CHOICE: RIGHT}, boxes=["query"]
     )
 
 
-def phone_book(rng: Random) -> Blueprint:
+def phone_book(rng: Random) -> Task:
     names, at, detail = rng.sample(NAMES, 5), rng.randrange(5), rng.choice(("phone", "email", "address"))
     nodes, plan = [], []
     for page, name in enumerate(names):
@@ -205,5 +205,5 @@ def phone_book(rng: Random) -> Blueprint:
         nodes += [el("div#contact", el("div", el("h2.name", name), *rows), pages=(page,)), pager]
         plan.append(Step(links[detail] if page == at else turns[">" if page < at else "<"]))
     target = "phone number" if detail == "phone" else detail
-    instruction = f"Find {names[at]} in the contact book and click on their {target}."
+    instruction = say("phone-book", name=names[at], target=target)
     return task(instruction, {"name": names[at], "target": target}, body(nodes), plan)

@@ -1,24 +1,21 @@
-"""MiniWoB++'s names for the tasks, in two tiers, and banks of their instances."""
+"""MiniWoB++'s names for the tasks, in two tiers."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from random import Random
 from typing import Any
 
-from gwob_jax import limits
-from gwob_jax.errors import InputError, brief, unknown
 from gwob_jax.miniwob import clicking, copying, figures, filling, pickers, records, searching
-from gwob_jax.sites.blueprint import Blueprint
-from gwob_jax.sites.sets import Batch, SiteSet
+from gwob_jax.miniwob.page import Task
 
-Generator = Callable[[Random], Blueprint]
+Generator = Callable[[Random], Task]
 
 
-def _by_name(*generators: Callable[..., Blueprint]) -> dict[str, Generator]:
+def _by_name(*generators: Callable[..., Task]) -> dict[str, Generator]:
     return {generator.__name__.replace("_", "-"): generator for generator in generators}
 
 
-def _without_delay(*generators: Callable[..., Blueprint]) -> dict[str, Generator]:
+def _without_delay(*generators: Callable[..., Task]) -> dict[str, Generator]:
     """Nothing is animated here, so a task and its `-nodelay` twin are one."""
     return {name + ending: each for name, each in _by_name(*generators).items() for ending in ("", "-nodelay")}
 
@@ -66,33 +63,5 @@ TIER_2: dict[str, Generator] = {
     **_without_delay(pickers.choose_date, pickers.book_flight),
 }  # fmt: skip
 TASKS = TIER_1 | TIER_2
+ALL_TASKS = TASKS | _by_name(filling.click_checkboxes_soft)
 TIERS = {"tier1": TIER_1, "tier2": TIER_2}
-
-
-def task_names(tasks: Any = None) -> list[str]:
-    """From a list, or from names parted by commas. `tier1` and `tier2` stand for theirs, and None for all."""
-    if tasks is None:
-        return list(TASKS)
-    given = tasks.split(",") if isinstance(tasks, str) else tasks
-    if not isinstance(given, Sequence) or not given or not all(isinstance(name, str) for name in given):
-        raise InputError(f"tasks must be a list of names, got {brief(tasks)}")
-    names: list[str] = []
-    for name in (name.strip().removeprefix("miniwob/").removesuffix("-v1") for name in given):
-        if name not in TASKS and name not in TIERS:
-            raise unknown("task", name, [*TASKS, *TIERS])
-        names += TIERS.get(name, [name])
-    return list(dict.fromkeys(names))
-
-
-def _instance(name: str, salt: str, number: int) -> Blueprint:
-    site = TASKS[name](Random(f"{name} {salt} {number}"))
-    site.name = name
-    return site
-
-
-def instances(names: Sequence[str], count: int, salt: str) -> SiteSet:
-    """`count` of each task, task by task. Banks with different salts are drawn independently."""
-    limits.check("instances of all tasks", count * len(names), limits.SITES)
-    return SiteSet(
-        [Batch(count, functools.partial(_instance, name, salt), f"{name} {{}}".format, True) for name in names]
-    )

@@ -1,10 +1,12 @@
 """Invented words. Those of the three pools are drawn again at each reset, so a bank's pages seldom repeat."""
 
+import functools
 import itertools
 import random
 import re
 import string
 
+from gwob_jax.files.bundled import DATA_DIR
 from gwob_jax.page.tables import POOL
 
 _TOKEN = re.compile(r""""|'s\b|[^\s"]+?(?=(?:[.,:?!]|'s)?(?:\s|$)|")|\S""")
@@ -71,3 +73,9 @@ def place(rng: random.Random) -> str:
 
 def ordinal(number: int) -> str:
     return f"{number}{ {1: 'st', 2: 'nd', 3: 'rd'}.get(number, 'th') }"
+
+
+@functools.cache
+def synonyms() -> list[list[str]]:
+    lines = (DATA_DIR / "miniwob-synonyms.txt").read_text(encoding="utf-8").splitlines()
+    return [line.split() for line in lines if not line.startswith("#")]

@@ -44,6 +44,7 @@ class Tokens(NamedTuple):
 class Glance(NamedTuple):
     tokens: Tokens
     nearby: list[Array]  # [B, E] uint32 each: a bit for the rows whose values stand 1, 2 and 3 levels up the tree
+    is_shown: Array  # [B, R] bool: whether any token shows the row's value
     size: Array  # [B, E] float32: the number that a token shows, or NaN
     is_least: Array  # [B, E] bool, among the numbers with its look
     is_greatest: Array
@@ -184,7 +185,8 @@ def _interest(tokens: Tokens, is_asked_for: Array, stands_out: Array, nearby: li
 def glance_at(observation: Observation, tables: PageTables, most: int) -> Glance:
     tokens, token_of, way_in = _tokens(observation, tables)
     numbers, values = tables.strings.numbers, observation["row_value"]
-    matched = _rows_with(is_value(tokens, values))
+    shows_value = is_value(tokens, values)
+    matched = _rows_with(shows_value)
     nearby = [_rows_nearby(tokens, matched, levels) for levels in (1, 2, 3)]
     number, second = (cpu.stored(take(numbers.ravel(), 3 * tokens.numbered + i)) for i in (0, 1))
     size = cpu.stored(jnp.where(tokens.text > 0, number + jnp.nan_to_num(second) / 100, jnp.nan))  # as in 5h 30m
@@ -200,4 +202,4 @@ def glance_at(observation: Observation, tables: PageTables, most: int) -> Glance
     best, read = jax.lax.top_k(jnp.where(tokens.look > 0, interest.astype(jnp.float32), -jnp.inf), count)
     is_read = best > -jnp.inf
     place_of = of_each(_inverse(read, is_read, tokens.look.shape[1], count), token_of)
-    return Glance(tokens, nearby, size, is_least, is_greatest, read, is_read, place_of, way_in)
+    return Glance(tokens, nearby, shows_value.any(axis=2), size, is_least, is_greatest, read, is_read, place_of, way_in)

@@ -6,6 +6,9 @@
 4. The page and each row sum up what the tokens found, and add it to their memories.
 5. Those ask each token whether it is the one to act on, and then what to enter into it.
 
+Where the rows are the instruction's words, each is first read among its neighbours. After step 4 they compare notes
+along the instruction, to find the first step that is not yet done.
+
 No weight depends on an env's sizes or words. Axes: B envs, E elements, R rows, K tokens that are read.
 """
 
@@ -25,15 +28,17 @@ from gwob_jax.core.arrays import is_one_of, take
 from gwob_jax.core.state import Observation
 from gwob_jax.errors import InputError
 from gwob_jax.networks import lexicon, percepts
-from gwob_jax.networks.glance import of_each
+from gwob_jax.networks.glance import of_each, shifted
 from gwob_jax.networks.interface import Memory, Pointer
 from gwob_jax.networks.layers import batched_product, product
 from gwob_jax.networks.percepts import IS_VALUE, LIKENESSES, MARKS, RELATIONS, WAYS_IN, Percept, Trail
 from gwob_jax.page.seen import BOX_ROLES
+from gwob_jax.page.spans import LONGEST_SPAN
 from gwob_jax.page.tables import PageTables, Role
 
 _ROW, _NOTE, _MESSAGE = 16, 8, 8  # the widths of a row, of its memory, and of what it tells the tokens that match it
 _WORDS, _MOST_MEANING = 16, 12.0  # the width of a text, and the logit of two that mean the same
+_PHRASE, _FADING = 32, 0.7  # the width of a word among its neighbours, and how much of it reaches the next
 _STEADY = 0.25  # scales the last layers, so that a step of the optimizer moves the logits less
 _BUCKETS = 2**14  # of grams
 _GATES = 2  # that a row has for each relation
@@ -96,7 +101,7 @@ class PageNetwork(nn.Module):
     def perceive(self, observation: Observation, tables: PageTables, trail: Trail | None) -> tuple[Percept, Trail]:
         if not isinstance(tables, PageTables):
             raise InputError("the network 'page' reads Sites-v0, MiniWoB-v0, Shop-v1 and Checkout-v1 only")
-        trail = trail or percepts.blank_trail(len(observation["look"]))
+        trail = trail or percepts.blank_trail(observation)
         return percepts.perceive(observation, tables, trail, self.tokens), trail
 
     extend_trail = staticmethod(percepts.extend_trail)
@@ -106,24 +111,40 @@ class PageNetwork(nn.Module):
         percept, is_row = memory.percept, observation["row_mask"][..., None]
         is_read = percept.looks[..., :1] > 0
         words = self._look_up(observation, tables, percept)
-        rows = nn.relu(self._layer("row", _ROW, *words.rows, variance=8)) * is_row
+        in_words = percepts.is_in_words(observation)
+        if not self.is_initializing() and in_words != self.has_variable("params", "phrase"):
+            trained, given = ("with", "none") if in_words else ("without", "them")
+            raise InputError(f"this policy was trained {trained} fields, and this env has {given}")
+        if in_words:
+            phrases = self._read_phrases(words, is_row)
+            rows, sought = jnp.split(self._layer("meaning", _ROW + _WORDS, phrases), [_ROW], axis=-1)
+            rows = nn.relu(rows) * is_row
+            words = words._replace(instruction=phrases.max(axis=1), sought=words.rows[1] + sought / 4)
+        else:
+            rows = nn.relu(self._layer("row", _ROW, *words.rows, variance=8)) * is_row
         asked = _normed(words.instruction), _normed(rows.sum(axis=1)), observation["time_step"]
         task = nn.relu(self._layer("task", 3 * self.width, *asked))
 
         likeness = self._likeness(words, percept, is_row & is_read.mT)
         tokens = self._read_tokens(words, percept, rows, task, likeness) * is_read
         state, rows = self._remember(memory, tokens, rows, task, likeness.match, is_row)
+        told, goes_on = list[Array](), None
+        if in_words:
+            state, rows, goes_on = self._find_the_step(state, rows, phrases, percept, is_row)
+            told = self._told_by_rows("step_to_tokens", rows, likeness.match, percept)
 
         asking = self._layer("question", 2 * self.width, _STEADY * state, variance=0.1 / _STEADY**2)
         shift, question = jnp.split(asking[:, None], 2, axis=-1)
-        tokens = nn.relu(self._layer("answer", self.width, tokens) + shift)
+        tokens = nn.relu(self._layer("answer", self.width, tokens, *told) + shift)
         element_logits = _of_elements(0.3 * (tokens * question).sum(axis=-1), percept, _UNREAD)
         sort_logits = self.param("sorts", nn.initializers.constant(_FIRST_SORT_LOGITS), _FIRST_SORT_LOGITS.shape)
         element_logits += 4 * take(sort_logits, percept.sort)
 
         # The weights are made now, since the Pointer calls its function once this call has ended.
         layer = self.param("source", _first_weights, 4 * self.width, _ROW + RELATIONS + self.width + 5, 0.3)
-        sources = _Sources(percept, tokens, rows, state, likeness, "copy_mask" in observation, layer, self.dtype)
+        sources = _Sources(
+            percept, tokens, rows, state, likeness, "copy_mask" in observation, goes_on, layer, self.dtype
+        )
         value = self._layer("value", 1, nn.relu(self._layer("critic", self.width, state)), variance=0.01)
         return Pointer(element_logits, sources.logits), value[:, 0]
 
@@ -134,7 +155,10 @@ class PageNetwork(nn.Module):
     def _look_up(self, observation: Observation, tables: PageTables, percept: Percept) -> _Words:
         table = self.param("grams", lexicon.first_table, _BUCKETS, self.word_width)
         dropout = lexicon.Dropout(self.word_dropout, getattr(tables, "salt", None))
-        strings = [percept.strings, observation["row_key"], observation["row_value"], observation["instruction"]]
+        instruction = observation["instruction"]
+        if percepts.is_in_words(observation):  # the rows have it
+            instruction = instruction[:, :1]
+        strings = [percept.strings, observation["row_key"], observation["row_value"], instruction]
         (looks,) = lexicon.vectors_of(lexicon.grams_of_looks, (tables.looks, dropout), [percept.looks], table)
         texts, keys, values, instruction = lexicon.vectors_of(
             lexicon.grams_of_strings, (tables.strings, dropout), strings, table
@@ -158,18 +182,43 @@ class PageNetwork(nn.Module):
         lag = jax.lax.stop_gradient(logit.max(axis=2, keepdims=True)) - logit
         return _Likeness(logit, lag, _from_0_to_1(logit - 3) ** 2 * is_pair)
 
+    def _told_by_rows(self, name: str, rows: Array, match: Array, percept: Percept) -> list[Array]:
+        """[B, K, n] each: what a token hears from the rows that it is related to, and from those that it matches."""
+        told = self._layer(name, _MESSAGE + _GATES * RELATIONS, rows, variance=1) + 0.5
+        messages = batched_product(cpu.stored(match.mT), told[..., :_MESSAGE])
+        return [_gated_relations(told[..., _MESSAGE:], percept.links), messages]
+
+    def _read_phrases(self, words: _Words, is_row: Array) -> Array:
+        """[B, R, _PHRASE]: each word of the instruction, with its marks and among its neighbours."""
+        alone = nn.relu(self._layer("word", _ROW, *words.rows, variance=8)) * is_row
+        neighbours = (jax.lax.pad(alone, 0.0, [(0, 0, 0), (by, -by, 0), (0, 0, 0)]) for by in range(-2, 3))
+        nearby = nn.relu(self._layer("neighbours", _PHRASE, *neighbours)) * is_row
+        return nn.relu(self._layer("phrase", _PHRASE, nearby, _along_the_rows(nearby))) * is_row
+
+    def _find_the_step(
+        self, state: Array, rows: Array, phrases: Array, percept: Percept, is_row: Array
+    ) -> tuple[Array, Array, Array]:
+        """The state and the rows, once those know which step is due. Also [B, R] logits that a span goes on there."""
+        assert percept.acted_rows is not None
+        done = nn.relu(self._layer("done", _PHRASE, rows, phrases, _bits(percept.acted_rows, RELATIONS + 1))) * is_row
+        pending = nn.relu(self._layer("pending", _PHRASE, done, _along_the_rows(done))) * is_row
+        due = self._layer("due", _ROW + 2, pending, _along_the_rows(pending))
+        rows, urgency, goes_on = nn.relu(due[..., :_ROW]) * is_row, due[..., _ROW], due[..., _ROW + 1]
+        focus = jax.nn.softmax(jnp.where(is_row[..., 0], urgency, _NEVER), axis=1)[..., None]
+        step = [(focus * part).sum(axis=1) for part in (pending, phrases)]
+        return _normed(state + self._layer("step", state.shape[1], *step, rows.max(axis=1))), rows, goes_on - 3
+
     def _read_tokens(self, words: _Words, percept: Percept, rows: Array, task: Array, likeness: _Likeness) -> Array:
         """[B, K, width]"""
         match = likeness.match
-        told = self._layer("row_to_tokens", _MESSAGE + _GATES * RELATIONS, rows, variance=1) + 0.5
-        messages = batched_product(cpu.stored(match.mT), told[..., :_MESSAGE])
+        relations, messages = self._told_by_rows("row_to_tokens", rows, match, percept)
         holds_its_value = (match * _is_value(percept)).sum(axis=1)[..., None]
         is_a_rows_best = (match / (1 + likeness.lag)).sum(axis=1)[..., None]
         tokens = self._layer(
             "token",
             self.width,
             *words.tokens,
-            _gated_relations(told[..., _MESSAGE:], percept.links),
+            relations,
             _bits(percept.marks, MARKS),
             2 * messages[..., 2:],
             2 * holds_its_value,
@@ -214,11 +263,12 @@ class _Sources(NamedTuple):
     state: Array  # [B, 3 x width]
     likeness: _Likeness
     can_copy: bool
+    goes_on: Array | None  # [B, R], where spans can be typed
     weights: Array
     dtype: DTypeLike
 
     def logits(self, element: Array) -> Array:
-        """[B, R] for [B] elements, or [B, R + E] where an element's text can be copied."""
+        """[B, sources] for [B] elements."""
         percept = self.percept
         is_chosen = of_each(percept.place_of, element[:, None]) == jnp.arange(self.tokens.shape[1])[None]  # [B, K]
         chosen = (self.tokens * is_chosen[..., None]).sum(axis=1)
@@ -230,10 +280,14 @@ class _Sources(NamedTuple):
         logit, lag = ((pairs * is_chosen[:, None]).sum(axis=-1) for pairs in self.likeness[:2])
         logits = (1 + sharpness / 4) * logit - by_lag / 2 * jnp.log1p(lag)
         logits += (self.rows * of_rows + 2 * relations * of_relations).sum(axis=-1)
+        spans: list[Array] = []
+        if self.goes_on is not None:
+            for more in range(1, LONGEST_SPAN):
+                spans.append((spans[-1] if spans else logits) + shifted(self.goes_on, -more))
         if self.can_copy:
             has_its_caption = percept.caption == jnp.where(is_chosen, percept.caption, 0).max(axis=1, keepdims=True)
             copies = (self.tokens * of_tokens).sum(axis=-1) + 4 * by_caption * has_its_caption + 2 * copying - 2
-            logits = jnp.concatenate([logits, _of_elements(copies, percept, _UNREAD_COPY)], axis=1)
+            logits = jnp.concatenate([logits, _of_elements(copies, percept, _UNREAD_COPY), *spans], axis=1)
 
         # Whatever the source, an element that is no box is just clicked.
         is_click = jnp.arange(logits.shape[1])[None] == 0
@@ -255,6 +309,17 @@ def _dense(weights: Array, dtype: DTypeLike, *inputs: Array) -> Array:
 def _of_elements(scores: Array, percept: Percept, unread: float) -> Array:
     """[B, K] to [B, E]. An element that only lays the page out stands for the first token inside it."""
     return of_each(jnp.pad(scores, ((0, 0), (0, 1)), constant_values=unread), percept.place_of.astype(jnp.int32))
+
+
+def _along_the_rows(values: Array) -> Array:
+    """[B, R, n] of values from 0 up. The quarters sum the rows just before, before, just after and after."""
+    envs, size, width = values.shape
+    distance = np.arange(size)[:, None] - np.arange(size)[None]
+    before = np.stack([_FADING ** np.abs(distance) * (distance > 0), (distance > 0) / 2]).astype(np.float32)
+    mixers = np.concatenate([before, before.transpose(0, 2, 1)])
+    by_quarter = cpu.stored(values.reshape(envs, size, 4, -1).transpose(2, 1, 0, 3).reshape(4, size, -1))
+    sums = (mixers @ by_quarter).reshape(4, size, envs, -1).transpose(2, 1, 0, 3).reshape(envs, size, width)
+    return 2 * sums / (1 + sums / 2)
 
 
 def _gated_relations(gates: Array, links: Array) -> Array:

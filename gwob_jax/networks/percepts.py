@@ -16,7 +16,7 @@ from gwob_jax.core import cpu
 from gwob_jax.core.arrays import Table, is_one_of, is_set, take
 from gwob_jax.core.chance import scramble
 from gwob_jax.core.state import Observation
-from gwob_jax.networks.glance import Glance, Tokens, glance_at, is_value, of_each, spelling_of, text_of
+from gwob_jax.networks.glance import Glance, Tokens, glance_at, is_value, of_each, shifted, spelling_of, text_of
 from gwob_jax.page.seen import BOX_ROLES
 from gwob_jax.page.tables import TICKED_ID, PageTables, Role, SiteFlag
 
@@ -24,6 +24,7 @@ MARKS, RELATIONS, LINKS = 32, 16, 3
 IS_VALUE = RELATIONS - 1  # the weightiest relation
 LIKENESSES = 3  # of the token to the row's key and to its value, and of its heading to the key
 WAYS_IN = 3
+TYPED = 1 << RELATIONS
 
 _TRAIL = 24  # actions that are remembered
 _FULL_LIKENESS = 15
@@ -35,6 +36,7 @@ class Trail(NamedTuple):
 
     acted_on: Array  # [B, _TRAIL] uint32 identities of tokens, newest first
     extremes: Array  # [B, 2] float32: the greatest number on the earlier pages, and the least, negated
+    rows: Array | None = None  # [B, R] uint32, where they are words: their relations to what was acted on, and TYPED
 
 
 class Percept(NamedTuple):
@@ -49,16 +51,34 @@ class Percept(NamedTuple):
     place_of: Array  # [B, E] uint8, as in Glance
     sort: Array  # [B, E] uint8: an element's role, times WAYS_IN, plus `Glance.way_in`
     extremes: Array  # [B, 2] float32, as in Trail, with this page's
+    acted_rows: Array | None  # `Trail.rows`
 
 
-def blank_trail(envs: int) -> Trail:
-    return Trail(jnp.zeros((envs, _TRAIL), jnp.uint32), jnp.zeros((envs, 2), jnp.float32))
+def is_in_words(observation: Observation) -> bool:
+    return "span_mask" in observation
+
+
+def blank_trail(observation: Observation) -> Trail:
+    envs, rows = observation["row_mask"].shape
+    of_rows = jnp.zeros((envs, rows), jnp.uint32) if is_in_words(observation) else None
+    return Trail(jnp.zeros((envs, _TRAIL), jnp.uint32), jnp.zeros((envs, 2), jnp.float32), of_rows)
+
+
+def _served_rows(percept: Percept, place: Array, action: Array) -> Array:
+    """[B, R] uint32, as in Trail, for one action on the token at each of the [B, 1] places."""
+    (_, rows, tokens), elements = percept.pairs.shape, percept.place_of.shape[1]
+    is_acted_on = place[:, :, None] == jnp.arange(tokens)[None, None]
+    relations = jnp.where(is_acted_on, percept.pairs & TYPED - 1, 0).max(axis=2)
+    source = action[:, None] // elements
+    first_row = jnp.where(source < rows, source, jnp.where(source < rows + elements, 0, (source - elements) % rows))
+    return relations | jnp.where((first_row == jnp.arange(rows)[None]) & (first_row > 0), jnp.uint32(TYPED), 0)
 
 
 def extend_trail(trail: Trail, percept: Percept, action: Array) -> Trail:
     place = of_each(percept.place_of, action[:, None] % percept.place_of.shape[1]).astype(jnp.int32)
     identity = of_each(jnp.pad(percept.identity, ((0, 0), (0, 1)), constant_values=1), place)
-    return Trail(jnp.concatenate([identity, trail.acted_on[:, :-1]], axis=1), percept.extremes)
+    rows = None if trail.rows is None else trail.rows | _served_rows(percept, place, action)
+    return Trail(jnp.concatenate([identity, trail.acted_on[:, :-1]], axis=1), percept.extremes, rows)
 
 
 def likeness_of(pairs: Array, which: int) -> Array:
@@ -119,7 +139,8 @@ def _pairs(
     observation: Observation, tables: PageTables, glance: Glance, around: Sequence[_Read], spelt: Array, ordinal: Array
 ) -> Array:
     (before, own, after), strings, values = around, tables.strings, observation["row_value"]
-    key, value = (_columns(strings.signature, observation[name]) for name in ("row_key", "row_value"))
+    keys = shifted(values, 1) if is_in_words(observation) else observation["row_key"]  # a word often names the next
+    key, value = (_columns(strings.signature, ids) for ids in (keys, values))
     heading = _columns(tables.looks.signatures.reshape(-1, len(key)), 2 * own.tokens.look + 1)
     likenesses = _likeness(spelt, key), _likeness(spelt, value), _likeness(heading, key)
     mine, its = _columns(strings.numbers, own.tokens.numbered)[:, :, None], _columns(strings.numbers, values)[..., None]
@@ -127,6 +148,8 @@ def _pairs(
     compared = jnp.where(jnp.isnan(own.number), _columns(strings.numbers, after.tokens.text)[0], mine[0, :, 0])[:, None]
     rows = jnp.arange(values.shape[1], dtype=jnp.uint32)[None, :, None] % 32
     near = [is_set(cpu.stored(of_each(bits, glance.read))[:, None], rows) for bits in glance.nearby]
+    if values.shape[1] > 32:  # two rows then share a bit
+        near = [bits & cpu.stored(glance.is_shown)[..., None] for bits in near]
     relations = [  # from the least weighty up
         compared > its[0],
         compared < its[0],
@@ -187,7 +210,8 @@ def perceive(observation: Observation, tables: PageTables, trail: Trail, most: i
     visits = cpu.stored((identity[:, :, None] == trail.acted_on[:, None, :]).sum(axis=-1, dtype=jnp.int32))
     signed = jnp.nan_to_num(jnp.stack([own.number, -own.number], axis=1), nan=jnp.finfo(jnp.float32).min)
     extremes = jnp.maximum(jnp.where(trail.acted_on[:, :1] > 0, trail.extremes, -jnp.inf), signed.max(axis=-1))
-    is_quoted = cpu.stored((tokens.said[:, :, None] == observation["instruction"][:, None, :]).any(axis=-1))
+    asked = observation["row_value" if is_in_words(observation) else "instruction"]
+    is_quoted = cpu.stored((tokens.said[:, :, None] == asked[:, None, :]).any(axis=-1))
     marks = [
         *(tokens.flags & flag > 0 for flag in _FLAGS),
         tokens.content > 0,
@@ -229,4 +253,5 @@ def perceive(observation: Observation, tables: PageTables, trail: Trail, most: i
         place_of=glance.place_of.astype(jnp.uint8),
         sort=(roles * WAYS_IN + glance.way_in).astype(jnp.uint8),
         extremes=extremes,
+        acted_rows=trail.rows,
     )

@@ -12,16 +12,24 @@ from gwob_jax.core.family import Family, SceneT
 from gwob_jax.core.spaces import Bounds
 from gwob_jax.core.state import Observation
 from gwob_jax.page.sizes import Sizes
+from gwob_jax.page.spans import LONGEST_SPAN
 from gwob_jax.page.tables import PageTables
 
 
 def masks_of(observation: Mapping[str, Array]) -> tuple[Array, Array]:
-    """[..., E] elements shown and [..., R] rows present. Elements whose content can be copied follow the rows."""
+    """[..., E] elements shown, and the sources that are there: [..., R] rows, then any elements and spans."""
     if "copy_mask" in observation:
-        return observation["element_mask"], jnp.concatenate([observation["row_mask"], observation["copy_mask"]], -1)
+        sources = [observation[name] for name in ("row_mask", "copy_mask", "span_mask") if name in observation]
+        return observation["element_mask"], jnp.concatenate(sources, -1)
     if "element_mask" in observation:
         return observation["element_mask"], observation["row_mask"]
     return observation["dom_elements_mask"] > 0, observation["profile_key_mask"][..., 0] > 0
+
+
+def span_mask(row_mask: Array) -> Array:
+    """[R] to [spans] bool, in the order of `spans_of`."""
+    is_word = jnp.arange(len(row_mask)) > 0
+    return jnp.concatenate([is_word & jnp.pad(row_mask[more:], (0, more)) for more in range(1, LONGEST_SPAN)])
 
 
 def pair_mask(observation: Mapping[str, Array]) -> Array:

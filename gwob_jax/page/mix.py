@@ -151,8 +151,8 @@ def _end_to_end(*columns: np.ndarray) -> np.ndarray:
 class MixedWorld(World):
     def __init__(self, envs: Sequence[Env]) -> None:
         families = tuple(env.family for env in envs if isinstance(env.family, PageFamily))
-        if len(families) < len(envs):
-            raise InputError("only envs with the one page format can be mixed")
+        if len(families) < len(envs) or any(family.config.in_words for family in families):
+            raise InputError("only envs with the one page format, and with fields, can be mixed")
         self.envs, configs = envs, [family.config for family in families]
         largest = {name: max(getattr(each, name) for each in configs) for name in ("elements", "rows", "words")}
         flags = functools.reduce(operator.or_, (int(each.flags) for each in configs))

@@ -9,6 +9,7 @@ import numpy as np
 from gwob_jax.core.state import Observation
 from gwob_jax.page.library import Library, Look
 from gwob_jax.page.sizes import Sizes
+from gwob_jax.page.spans import spans_of
 from gwob_jax.page.tables import Role, SiteFlag
 
 BOX_ROLES = (Role.TEXT_BOX, Role.PASSWORD_BOX, Role.NUMBER_BOX, Role.SELECT)
@@ -52,10 +53,18 @@ class Seen(NamedTuple):
     elements: list[Element]
     size: int  # E
     first_copy: int  # R
+    in_words: bool = False  # whether the rows are the instruction's words
 
     @property
     def instruction(self) -> str:
         return re.sub(r"""" (.*?) "| ([.,:?!]|'s)(?= |$)""", lambda m: m[2] or f'"{m[1]}"', " ".join(self.words))
+
+    @property
+    def typable(self) -> dict[int, str]:
+        """The values of the rows and of their spans, by their sources."""
+        spans = spans_of(self.rows, self.first_copy) if self.in_words else {}
+        values = {row: value for row, (_, value) in self.rows.items()}
+        return values | {self.first_copy + self.size + span: text for span, text in spans.items()}
 
     def element(self, slot: int) -> Element | None:
         return next((element for element in self.elements if element.slot == slot), None)
@@ -63,7 +72,10 @@ class Seen(NamedTuple):
     def lines(self) -> Iterator[str]:
         if self.words:
             yield f"instruction: {self.instruction}"
-        yield from (f'row {row}: {key} = "{value}"' for row, (key, value) in self.rows.items())
+        if self.in_words:
+            yield "rows: " + ", ".join(f'{row} "{value}"' for row, (_, value) in self.rows.items())
+        else:
+            yield from (f'row {row}: {key} = "{value}"' for row, (key, value) in self.rows.items())
         for element in self.elements:
             yield f"{'  ' * element.look.depth}element {element.slot}: {', '.join([_named(element), *element.notes])}"
 
@@ -71,6 +83,8 @@ class Seen(NamedTuple):
         source, slot = divmod(action, self.size)
         if action < 0 or not (element := self.element(slot)):
             return "do nothing"
+        if self.in_words and source in self.typable and element.look.role in BOX_ROLES:
+            return f'enter "{self.typable[source]}" into {_named(element)}'
         if source in self.rows and element.look.role in BOX_ROLES:
             return 'enter {} = "{}" into {}'.format(*self.rows[source], _named(element))
         if (origin := self.element(source - self.first_copy)) and element.look.role in BOX_ROLES:
@@ -94,7 +108,7 @@ def read_back(library: Library, observation: Observation) -> Seen:
     pairs = enumerate(zip(seen["row_key"], seen["row_value"], strict=True))
     rows = {row: (strings[key], strings[value]) for row, (key, value) in pairs if key}
     words = [strings[word] for word in seen["instruction"] if word]
-    return Seen(words, rows, elements, len(seen["look"]), len(seen["row_key"]))
+    return Seen(words, rows, elements, len(seen["look"]), len(seen["row_key"]), "span_mask" in seen)
 
 
 def packed_box(pixels: Iterable[float]) -> int:
@@ -120,6 +134,8 @@ def observation_of_page(seen: Seen, sizes: Sizes, library: Library) -> Observati
     observation["instruction"] = instruction
     if sizes.copying:
         observation["copy_mask"] = content > 0
+    if sizes.in_words:
+        observation["span_mask"] = np.isin(np.arange(sizes.spans), list(spans_of(seen.rows, sizes.rows)))
     if sizes.boxes:
         observation["box"] = box
     return observation

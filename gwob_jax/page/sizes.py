@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from gwob_jax import limits
 from gwob_jax.core.strings import capacity
+from gwob_jax.page.spans import LONGEST_SPAN
 from gwob_jax.page.tables import SiteFlag
 
 
@@ -18,13 +19,23 @@ class Sizes:
     rows: int = 24  # row 0 is empty, and stands for a plain click
     words: int = 16
     copying: bool = False  # whether an action can enter another element's content
+    in_words: bool = False  # whether the rows are the instruction's words, of which an action can enter a span
     boxes: bool = False
     flags: int = sum(SiteFlag)  # those that are observed
     pools: int = 0
 
     @property
+    def first_span(self) -> int:
+        """The sources of an action are the rows, then the elements, and then the spans."""
+        return self.rows + (self.elements if self.copying else 0)
+
+    @property
+    def spans(self) -> int:
+        return (LONGEST_SPAN - 1) * self.rows if self.in_words else 0
+
+    @property
     def sources(self) -> int:
-        return self.rows + self.elements * self.copying
+        return self.first_span + self.spans
 
 
 class Needs(NamedTuple):
@@ -35,7 +46,7 @@ class Needs(NamedTuple):
 
 
 MOST = Needs(limits.SITE_ELEMENTS, limits.SITE_CELLS, limits.ROWS, limits.TOKENS)
-_NAMES = ("elements on a page", "controls and other cells", "rows", "words of the instruction")
+_NAMES = ("elements on a page", "controls and other cells", "rows, or words to type from", "words of the instruction")
 
 
 def check_needs(needs: Needs, most: Iterable[int] = MOST) -> None:

@@ -98,7 +98,7 @@ class Step(NamedTuple):
 
     node: Node
     source: str | Node | None = None  # a row's key, or the node whose text is copied; None just clicks
-    when: tuple[Test, ...] = ()  # at most two, of one value each
+    when: tuple[Test, ...] = ()  # of one value each
     once: bool = False  # only while the node is untouched
 
 
@@ -114,6 +114,7 @@ class Blueprint:
     plan: Sequence[Step] | None = None
     name: str = ""
     source: str = ""  # where it came from, for messages
+    text: str = ""  # the instruction as it is written
 
     def cell(self, name: str) -> Cell:
         return self.cells.get(name, _PLAIN)

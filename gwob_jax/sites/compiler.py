@@ -1,6 +1,5 @@
 """Blueprints to tables."""
 
-from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -17,15 +16,18 @@ from gwob_jax.files.collector import collector_paused
 from gwob_jax.page.library import Library
 from gwob_jax.page.seen import packed_box
 from gwob_jax.page.sizes import MOST, Needs, Sizes, check_needs, size_class
+from gwob_jax.page.tables import GARBLED
 from gwob_jax.sites.blueprint import PAGE, Blueprint, Node, Step, Test, Value, is_same
 from gwob_jax.sites.columns import Numbering, Rows
+from gwob_jax.sites.controls import Control
 from gwob_jax.sites.layout import Layout, Placed, lay_out
 from gwob_jax.sites.planner import plan_for
+from gwob_jax.sites.sources import Sources
 from gwob_jax.sites.tables import NOTHING, Behaviours, Cells, Conditions, Does, Held, Page, Plans, Tables, Tasks
 
 _NO_OPERATION = (0, 0, 0, 0)
 _ALWAYS_TRUE = (0, NOTHING, 0)  # as a test in a plan: the page is not NOTHING
-_LEAST_PLAN = 128
+_LEAST_PLAN, _LEAST_OPERATIONS, _LEAST_TESTS = 128, 4, 2
 
 
 @dataclass
@@ -43,12 +45,13 @@ class _Body:
 class Compiler:
     """Add sites one by one, and then ask for the tables."""
 
-    def __init__(self, library: Library) -> None:
-        self.library, self.needs = library, Needs(1, 1, 1, 1)
+    def __init__(self, library: Library, in_words: bool = False) -> None:
+        self.library, self.needs, self._in_words = library, Needs(1, 1, 1, 1), in_words
         self._rows: dict[str, Rows] = defaultdict(Rows)
         self._behaviours = Numbering({((), 0, 0): 0})
-        self._entries = Numbering({(0,): 0})
-        self._steps = array("i")
+        self._entries = Numbering({(0, (), (), NOTHING): 0})
+        self._steps = Rows()
+        self._span_lengths: list[int] = []  # for each step, as `Sources.of_key` gives it
         self._needs: list[list[int]] = []  # sets of facts, as the bits of a number
         self._negated: list[list[int]] = []
         self._last: _Body | None = None
@@ -65,11 +68,12 @@ class Compiler:
         body = self._last
         plan = plan_for(site, body.layout) if site.plan is None else site.plan
         cells, signals = _with_cells_of(site, body.cells), Numbering(body.signals)
-        needs = Needs(body.layout.elements, len(cells), 1 + len(site.profile), len(site.instruction))
+        sources = Sources(site, self._in_words)
+        needs = Needs(body.layout.elements, len(cells), 1 + len(sources.rows), len(site.instruction))
         check_needs(needs)
-        self._add_cells(site, cells, signals)
+        self._add_cells(site, cells, signals, sources)
         self._add_conditions(site, body, cells, signals)
-        self._add_task(site, body, cells, plan)
+        self._add_task(site, body, cells, plan, sources)
         self.needs = Needs(*map(max, needs, self.needs))
         self.names.append(site.name)
         return needs
@@ -116,17 +120,25 @@ class Compiler:
         )
         return self._behaviours[operations, sum(1 << form for form in node.checks), node.ending]
 
-    def _add_cells(self, site: Blueprint, cells: Numbering, signals: Numbering) -> None:
-        library, values = self.library, ["", *site.profile.values()]
+    def _entries_of(self, control: Control, sources: Sources) -> int:
+        def entry(value: str) -> int:
+            held = control.entered(value)
+            return NOTHING if held is None else Held.of(self.library.string(held), bool(control.fault(held))).word
+
+        rows = tuple(map(entry, ["", *sources.values]))
+        spans = tuple((span, entry(value)) for span, value in sources.spans.items())
+        # Any other span is wrong wherever it goes, so it needs no string of its own.
+        return self._entries[control.takes_any_text, rows, spans, entry(GARBLED) if self._in_words else NOTHING]
+
+    def _add_cells(self, site: Blueprint, cells: Numbering, signals: Numbering, sources: Sources) -> None:
+        library = self.library
         initial, wanted, entries, codes = [], [], [], []
         lists: dict[Any, int] = {None: 0}
         for name, index in cells.items():
             cell, goal = site.cell(name), site.wanted.get(name)
             control = cell.control
             if control not in lists and control:
-                held = map(control.entered, values)
-                row = (NOTHING if x is None else Held.of(library.string(x), bool(control.fault(x))).word for x in held)
-                lists[control] = self._entries[control.takes_any_text, *row]
+                lists[control] = self._entries_of(control, sources)
             initial.append(
                 Held.of(library.value(cell.initial), bool(control and control.fault(str(cell.initial)))).word
             )
@@ -156,20 +168,40 @@ class Compiler:
         self._rows["fact_value"].add([value for _, value, _ in facts])
         self._negated.append([sum(negated << i for i, (*_, negated) in enumerate(facts))])
 
-    def _add_task(self, site: Blueprint, body: _Body, cells: Numbering, plan: Sequence[Step]) -> None:
-        string, rows = self.library.string, {key: row for row, key in enumerate([None, *site.profile])}
+    def _add_task(self, site: Blueprint, body: _Body, cells: Numbering, plan: Sequence[Step], sources: Sources) -> None:
+        string = self.library.string
         self._rows["first_page"].add([body.first_page])
-        self._rows["row_key"].add([0, *map(string, site.profile)])
-        self._rows["row_value"].add([0, *map(string, site.profile.values())])
+        self._rows["row_key"].add([0, *(string(key) for key, _ in sources.rows)])
+        self._rows["row_value"].add([0, *map(string, sources.values)])
         self._rows["instruction"].add([string(word) for word in site.instruction])
-        self._rows["plan"].add([len(self._steps) // 10, len(plan)])
+        self._rows["plan"].add([len(self._steps), len(plan)])
         for node, source, when, once in plan:
-            placed = body.places[node]
-            row = -1 - body.places[source].slot if isinstance(source, Node) else rows[source or None]
-            tests = [(cells[test.cell], self.library.value(test.values[0]), test.holds) for test in when]
-            first, second = (*tests, _ALWAYS_TRUE, _ALWAYS_TRUE)[:2]
+            placed, longer, row = body.places[node], 0, 0
+            if isinstance(source, Node):
+                row = -1 - body.places[source].slot
+            elif source and (not self._in_words or node.operations[0].does in (Does.ENTER, Does.APPEND)):
+                longer, row = sources.of_key(source)
+            tests = [x for test in when for x in (cells[test.cell], self.library.value(test.values[0]), test.holds)]
             page = placed.pages[0] if len(placed.pages) == 1 else NOTHING
-            self._steps.extend((page, placed.slot, row, once, *first, *second))
+            self._steps.add((page, placed.slot, row, once, *tests))
+            self._span_lengths.append(longer)
+
+    def _plan_steps(self, sizes: Sizes, least: int) -> np.ndarray:
+        width, count = max([4 + 3 * _LEAST_TESTS, *self._steps.lengths]), len(self._steps)
+        steps = self._steps.table(width, least)
+        is_unused = np.arange(width) >= np.asarray(self._steps.lengths)[:, None]
+        steps[:count] = np.where(is_unused, np.tile(_ALWAYS_TRUE, width)[2 : 2 + width], steps[:count])
+        longer = np.array(self._span_lengths, np.int32)
+        steps[:count, 2] += np.where(longer > 0, sizes.first_span + (longer - 1) * sizes.rows, 0)
+        return steps
+
+    def _entry_table(self, sizes: Sizes, least: int) -> np.ndarray:
+        table = np.full((capacity(len(self._entries), least), sizes.rows + 1 + sizes.spans), NOTHING, np.int32)
+        for entries, (takes_copies, rows, spans, of_other_spans) in zip(table, self._entries, strict=False):
+            entries[: len(rows)], entries[sizes.rows], entries[sizes.rows + 1 :] = rows, takes_copies, of_other_spans
+            for (longer, first), entry in spans:
+                entries[(1 + longer) * sizes.rows + 1 + first] = entry
+        return table
 
     def tables(self, sizes: Sizes, least: int = 16) -> Tables:
         """Banks that are small beside `least` all get one shape."""
@@ -180,10 +212,8 @@ class Compiler:
         elements, cells = sizes.elements, sizes.cells
         facts, signals = capacity(max(self._rows["fact_cell"].lengths), 32), capacity(max(map(len, self._needs)), 32)
         many = max(least, 4 * elements)
-        operations = [[*row, *[_NO_OPERATION] * (limits.OPERATIONS - len(row))] for row, *_ in self._behaviours]
-        entries = np.full((capacity(len(self._entries), many), sizes.rows + 1), NOTHING, np.int32)
-        for i, (copies, *row) in enumerate(self._entries):
-            entries[i, : len(row)], entries[i, -1] = row, copies
+        most = max(_LEAST_OPERATIONS, *(len(row) for row, *_ in self._behaviours))
+        operations = [[*row, *[_NO_OPERATION] * (most - len(row))] for row, *_ in self._behaviours]
         plan = table("plan", 2)
         places = np.arange(capacity(int(plan[:, 1].max()), _LEAST_PLAN), dtype=np.int32)
         built = Tables(
@@ -201,7 +231,7 @@ class Compiler:
                 padded(np.array([checks for _, checks, _ in self._behaviours], np.uint32), many),
                 padded(np.array([ending for *_, ending in self._behaviours], np.uint8), many),
             ),
-            entries,
+            self._entry_table(sizes, many),
             Cells(
                 table("initial", cells),
                 table("wanted", cells, fill=NOTHING),
@@ -221,7 +251,7 @@ class Compiler:
                 table("instruction", sizes.words),
                 plan,
             ),
-            Plans(padded(np.array(self._steps, np.int32).reshape(-1, 10), least * _LEAST_PLAN), places),
+            Plans(self._plan_steps(sizes, least * _LEAST_PLAN), places),
             np.array(len(self.names), np.int32),
             np.zeros((), np.uint32),
         )
@@ -272,7 +302,7 @@ def compile_sites(
     if not sites:
         raise InputError("there is no site")
     limits.check("sites", len(sites), limits.SITES)
-    compiler = Compiler(library)
+    compiler = Compiler(library, least.in_words)
     most = [getattr(least, name) if name in fixed else limit for name, limit in MOST._asdict().items()]
     with collector_paused():
         for site in sites:

@@ -12,7 +12,7 @@ from gwob_jax.core.chance import chosen_or_picked, pick
 from gwob_jax.core.family import Events
 from gwob_jax.core.rows import RowKind, Rows
 from gwob_jax.core.state import Observation, Params
-from gwob_jax.page.family import PageFamily
+from gwob_jax.page.family import PageFamily, span_mask
 from gwob_jax.page.tables import POOL, SiteFlag
 from gwob_jax.sites import rules
 from gwob_jax.sites.rules import Scene
@@ -84,6 +84,8 @@ class Sites(PageFamily[Scene]):
         }
         if sizes.copying:
             observation["copy_mask"] = observation["content"] > 0
+        if sizes.in_words:
+            observation["span_mask"] = span_mask(observation["row_mask"])
         if page.box is not None:
             observation["box"] = jnp.where(shown, page.box, 0)
         return observation
@@ -96,7 +98,7 @@ class Sites(PageFamily[Scene]):
         values = Held(scene.cells).value
         applies = is_step & ((page == NOTHING) | (page == values[0])) & ~((once > 0) & take(scene.touched, slot))
         applies &= take(rules.is_usable(scene, *_page(scene, params.tables)), slot)
-        for cell, value, holds in (tests[:3], tests[3:]):
+        for cell, value, holds in (tests[start : start + 3] for start in range(0, len(tests), 3)):
             applies &= (take(values, cell) == value) == (holds > 0)
         # A negative source stands for the element whose content is copied.
         actions = jnp.where(source < 0, self.config.rows - 1 - source, source) * self.config.elements + slot

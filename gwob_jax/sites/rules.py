@@ -5,7 +5,6 @@ import jax.numpy as jnp
 from flax import struct
 from jax import Array
 
-from gwob_jax import limits
 from gwob_jax.core import cpu
 from gwob_jax.core.arrays import bits_at, bits_of, is_set, row_of, take
 from gwob_jax.core.family import Events
@@ -82,13 +81,16 @@ def content_of(page: Page, held: Held) -> Array:
 def _entry(sizes: Sizes, scene: Scene, tables: Tables, cell: Array, source: Array) -> Array:
     """The Held that the action's value gives this cell, or NOTHING."""
     entries = take(tables.cells.entries.ravel(), scene.site * sizes.cells + cell)
-    entry = take(tables.entries.ravel(), entries * (sizes.rows + 1) + jnp.minimum(source, sizes.rows))
+    column = jnp.minimum(source, sizes.rows)
+    if sizes.in_words:
+        column = jnp.where(source < sizes.first_span, column, source - sizes.first_span + sizes.rows + 1)
+    entry = take(tables.entries.ravel(), entries * tables.entries.shape[1] + column)
     if not sizes.copying:
         return entry
-    origin = element_at(scene, tables, jnp.maximum(source - sizes.rows, 0))
+    origin = element_at(scene, tables, jnp.clip(source - sizes.rows, 0, sizes.elements - 1))
     held = Held(take(scene.cells, origin.cell))
     copied = jnp.where(is_shown(scene, origin, held) & (entry > 0), Held.of(content_of(origin, held)).word, NOTHING)
-    return jnp.where(source < sizes.rows, entry, copied)
+    return jnp.where(column == sizes.rows, copied, entry)
 
 
 def _result(does: Array, old: Held, value: Array, other: Held, entry: Array) -> Array:
@@ -131,10 +133,13 @@ def act(sizes: Sizes, scene: Scene, action: Array, tables: Tables) -> tuple[Scen
     does, cell, value, signal = behaviour.operations.T
     old, other = (Held(take(scene.cells, at)) for at in (cell, jnp.where(does == Does.COPY, value, 0)))
     results = _result(does, old, value, other, _entry(sizes, scene, tables, cell[0], source))
-    changes = passes & is_on(scene, signal) & (Held(results).value != old.value)
+    applies = is_on(scene, signal)
+    is_out_of_turn = ((does == Does.REQUIRE) & ~applies).any()
+    passes &= ~is_out_of_turn
+    changes = passes & applies & (Held(results).value != old.value)
     results, cell = cpu.stored(results), cpu.stored(jnp.where(changes, cell, NOTHING))
     cells = jnp.where(checked, Held(scene.cells).marked(faulty).word, scene.cells)
-    for i in range(limits.OPERATIONS):
+    for i in range(len(cell)):
         cells = jnp.where(cpu.one_hot(cell[i], sizes.cells), results[i], cells)
 
     after = scene.replace(cells=cells)
@@ -148,7 +153,7 @@ def act(sizes: Sizes, scene: Scene, action: Array, tables: Tables) -> tuple[Scen
     after = after.replace(touched=cpu.stored(touched & is_shared), focus=jnp.where(keeps_focus, focus, NOTHING))
     events = Events(
         submitted=passes & (behaviour.ending == Ending.SUBMIT),
-        left=passes & (behaviour.ending == Ending.LEAVE),
+        left=is_out_of_turn | passes & (behaviour.ending == Ending.LEAVE),
         changed=(cell != NOTHING).any() | cpu.any_of(checked & (faulty != Held(scene.cells).is_marked)),
         on_page=is_valid & is_shown(scene, element, held),
     )

@@ -34,6 +34,7 @@ class Does(Code):
     COPY = 4
     ENTER = 5  # the action's value
     APPEND = 6  # the same, but it garbles what the cell already holds
+    REQUIRE = 7  # it writes nothing, and unless its tests pass the click loses
 
 
 class Ending(Code):
@@ -111,7 +112,7 @@ class Page(struct.PyTreeNode):
 class Behaviours(struct.PyTreeNode):
     """What a click does. Row 0 does nothing."""
 
-    operations: Table  # [behaviours, OPERATIONS, 4] int32: Does, cell, value, signal
+    operations: Table  # [behaviours, most operations, 4] int32: Does, cell, value, signal
     checks: Table  # [behaviours] uint32, a bit for each form
     ending: Table  # [behaviours] uint8 Ending
 
@@ -153,14 +154,16 @@ class Tasks(struct.PyTreeNode):
 
 
 class Plans(struct.PyTreeNode):
-    steps: Table  # [steps, 10] int32: page or NOTHING, slot, source, once, and twice (cell, value, holds)
+    steps: Table  # [steps, n] int32: page or NOTHING, slot, source, once, and each test's cell, value and holds
     places: Table  # [P] int32, from 0; P is the most that a plan has
 
 
 class Tables(PageTables):
     pages: Page
     behaviours: Behaviours
-    entries: Table  # [lists, R + 1] int32 Held or NOTHING, for each row; the last is 1 if it takes copied text
+    entries: (
+        Table  # [lists, R + 1 + spans] int32 Held or NOTHING for each row and span; between them 1 if it takes copies
+    )
     cells: Cells
     conditions: Conditions
     tasks: Tasks

@@ -94,14 +94,15 @@ class SitePage:
         named = [each for each in named if each.caption or each.look.role != Role.OTHER]
         names = numbered(" ".join((each.caption or each.kind).split()) for each in named)
         self._slots = {name: element.slot for name, element in zip(names, named, strict=True)}
+        self._fields = {} if self._seen.in_words else self._seen.rows
         self._options = world.options_of(state)
 
     def lines(self) -> list[str]:
         seen, names = self._seen, {slot: name for name, slot in self._slots.items()}
         lines = [f"Instruction: {seen.instruction}"] if seen.words else []
-        if seen.rows:
-            lines.append("Profile:")
-        lines += [*(f"[{key}] {value}" for key, value in seen.rows.values()), "Page:"]
+        if self._fields:
+            lines += ["Profile:", *(f"[{key}] {value}" for key, value in self._fields.values())]
+        lines.append("Page:")
         for element in seen.elements:
             options = self._options.get(element.look, ())
             kind = element.kind + (f" of {' | '.join(options)}" if options else "")
@@ -112,15 +113,15 @@ class SitePage:
         return lines
 
     def choices(self) -> dict[str, Any]:
-        fields = [key for key, _ in self._seen.rows.values()]
+        fields = [key for key, _ in self._fields.values()]
         return {"has_search_bar": False, "clickables": [name.lower() for name in self._slots], "fields": fields}
 
     def _source(self, text: str) -> int:
         """By a field's key, by a field's exact value, or by the exact content of an element that can be copied."""
         seen = self._seen
-        keys = {key: row for row, (key, _) in seen.rows.items()}
+        keys = {key: row for row, (key, _) in self._fields.items()}
         values = {e.content.strip(): seen.first_copy + e.slot for e in seen.elements if self._copies}
-        values |= {value: row for row, (_, value) in seen.rows.items()} | {"": 0}
+        values |= {value: source for source, value in seen.typable.items()} | {"": 0}
         is_key = text.strip().lower() in map(str.lower, keys)
         return values[text.strip()] if text.strip() in values and not is_key else _named("field or value", text, keys)
 

@@ -97,7 +97,7 @@ def _curriculum_parts(settings: Settings, env: Any, params: Params, own: Mapping
         raise InputError("a curriculum chooses the tasks, but params.task names one; pass curriculum='bank'")
     else:
         names = env.task_names(params)
-        tasks = Tasks(names, env.world.task_weights(len(names)))
+        tasks = Tasks(names, env.world.task_weights(len(names)), env.world.task_stages())
         parts = {"tasks": tasks, "generator": tasks.any, "mutator": tasks.another_like}
         if "generator" in own:
             _refuse_what_is_no_task(own["generator"], settings.env)
@@ -157,6 +157,8 @@ def settings_for(own: Mapping[str, Any]) -> dict[str, Any]:
         settings["env"] = getattr(own["env"], "name", type(own["env"]).__name__)
         if getattr(getattr(own["env"], "config", None), "conceptual", False):
             settings["use_conceptual"] = True
+        if getattr(getattr(own["env"], "config", None), "in_words", False):
+            settings["fields"] = False
     elif "params" in own:
         raise InputError("params belong to an env; pass that too")
     return settings | ({"network": type(own["network"]).__name__} if "network" in own else {})

@@ -92,6 +92,9 @@ class Settings(pydantic.BaseModel, frozen=True):
     shop: Source = _env_option("a shop design file")
     tasks: Names = _env_option("MiniWoB++'s names of tasks, parted by commas")
     instances: Whole | None = _env_option("pages for each of those tasks", 1)
+    fields: Switch | None = _env_option("give the values that the instruction names; without them, its words")
+    parts: Whole | None = _env_option("also join up to this many of those tasks at random", 1)
+    wordings: str | None = _env_option("of their instructions: original, varied or held-out")
     encoding: str | None = _env_option("of those files, if they are not Unicode")
     human_goals: Switch | None = _env_option("use WebShop's human goals")
     elements: str | None = _env_option("actionable or all")
@@ -310,7 +313,7 @@ def _checked(settings: Settings) -> Settings:
         raise InputError(
             f"imitation_steps needs imitation to be bc or dagger, and is part of the {settings.steps:,} steps"
         )
-    if "env" in settings.own and (options := settings.given_env_options().keys() - {"use_conceptual"}):
+    if "env" in settings.own and (options := settings.given_env_options().keys() - {"use_conceptual", "fields"}):
         raise InputError(f"{min(options)} is an option of make, and the env is made already")
     return settings
 

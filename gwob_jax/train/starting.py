@@ -11,7 +11,7 @@ from gwob_jax.train.checkpoints import by_path, like
 from gwob_jax.train.policy import Policy
 from gwob_jax.train.ppo import TrainState
 
-_OF_THE_WEIGHTS = ("network", "width", "word_width", "read_text", "use_conceptual")
+_OF_THE_WEIGHTS = ("network", "width", "word_width", "read_text", "use_conceptual", "fields")
 
 
 def inherited_settings(policy: Policy, given: Mapping[str, Any]) -> dict[str, Any]:

@@ -21,6 +21,7 @@ from gwob_jax.core.wrapper import Wrapper
 
 _RECENT_EPISODES = 100  # of a group, which its tally mostly rests on
 _LEAST_NEED = 0.03  # a group that is always won counts as lost this often, so that it is not forgotten
+_OPENING_RATE = 0.6  # of success in one stage, at which the next is fully open
 _DRAWING = 7  # a salt that no env uses, since the same key also starts the episode
 
 
@@ -37,11 +38,14 @@ class Tally(struct.PyTreeNode):
 
 
 class Tasks:
-    def __init__(self, names: Sequence[str], weights: np.ndarray) -> None:
+    def __init__(self, names: Sequence[str], weights: np.ndarray, stages: Sequence[int] = ()) -> None:
         """Each is [T]. The weights are in proportion to how often the env itself draws a task."""
         numbers: dict[str, int] = {}
         self.group_of = np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int32)  # [T]
         self.groups, self.weights = list(numbers), weights
+        self.stage_of = np.zeros(len(self.groups), np.int32)  # [G]
+        if len(stages) == len(names):
+            self.stage_of[self.group_of] = stages
 
     def any(self, key: Array) -> Array:
         return _drawn(jnp.asarray(np.cumsum(self.weights)), key)
@@ -65,7 +69,15 @@ class Tasks:
         """[T], in proportion to how often the task's group is lost. Long episodes are drawn less, as they cost more."""
         lost = 1 - tally.wins / (tally.episodes + 1)
         length = (tally.steps + 1) / (tally.episodes + 1)
-        return self.weights * take((lost + _LEAST_NEED) / jnp.sqrt(length), self.group_of)
+        need = (lost + _LEAST_NEED) / jnp.sqrt(length)
+        return self.weights * take(need * self._readiness(1 - lost) if self.stage_of.any() else need, self.group_of)
+
+    def _readiness(self, won: Array) -> Array:
+        """[G] from 0 to 1, for [G] rates of success. A stage opens as all those before it are won."""
+        is_of_stage = self.stage_of[None] == np.arange(self.stage_of.max())[:, None]
+        means = (is_of_stage * won[None]).sum(axis=1) / np.maximum(is_of_stage.sum(axis=1), 1)
+        opened = jnp.cumprod(jnp.minimum(means / _OPENING_RATE, 1) ** 4)
+        return take(jnp.concatenate([jnp.ones(1), opened]), self.stage_of)
 
     def unlearned(self, tally: Tally) -> Callable[[Array], Array]:
         """A generator that mostly draws the tasks that are not yet won."""

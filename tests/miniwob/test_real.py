@@ -42,3 +42,37 @@ def test_eval_gives_a_table_by_task(capsys):
     assert main(["eval", "miniwob", "--browser", "--tasks", "click-button", "--episodes", "2", "--json"]) == 0
     report = json.loads(capsys.readouterr().out)
     assert (report["tasks"]["click-button"]["episodes"], report["tiers"]) == (2, {"tier1": 1})
+
+
+@pytest.mark.parametrize("name", ["login-user", "enter-time", "click-checkboxes"])
+def test_with_empty_fields_it_reads_the_instruction(name):
+    with RealTask(name) as task:
+        task.env.instance.field_extractor = lambda utterance: []
+        agent = gwob_jax.MiniWoBAgent(task.env)
+        episode = play_real(task, agent, seed=0)
+        assert episode.success and not episode.observations[0]["fields"]
+        agent.reset()
+        with pytest.raises(gwob_jax.InputError, match="words"):
+            agent(task.reset(0) | {"utterance": "click " * 1000})
+
+
+OWN_PAGE = """<!DOCTYPE html><link rel="stylesheet" href="../core/core.css"><script src="../core/core.js"></script>
+<script>
+var genProblem = () => {
+  document.getElementById("query").textContent = 'Click on the "Okay" button.';
+  for (const each of document.querySelectorAll("button")) each.onclick = () => core.endEpisode(+each.value);
+};
+window.onload = () => core.startEpisode();
+</script>
+<div id="wrap"><div id="query"></div><div id="area">
+<button value=-1>No</button><button value=1>Okay</button></div></div>
+"""
+
+
+def test_eval_plays_a_folder_of_pages(tmp_path, capsys):
+    (tmp_path / "say okay.html").write_text(OWN_PAGE)
+    command = ["eval", "miniwob-words", "--browser", "--pages", str(tmp_path), "--episodes", "2", "--json"]
+    assert main(command) == 0
+    assert json.loads(capsys.readouterr().out)["tasks"]["say okay"]["success_rate"] == 1
+    (tmp_path / "plain.html").write_text("<p>No task")
+    assert main(command) != 0 and "plain.html: does not load" in capsys.readouterr().err

@@ -83,7 +83,7 @@ def test_learning_sees_what_acting_saw():
 def read_elements(observation, params, tokens):
     """[..., E] bool"""
     flat = jax.tree.map(lambda x: x.reshape(-1, x.shape[-1]), observation)
-    percept = percepts.perceive(flat, tables_of(params), percepts.blank_trail(len(flat["look"])), tokens)
+    percept = percepts.perceive(flat, tables_of(params), percepts.blank_trail(flat), tokens)
     return np.asarray(percept.place_of < tokens).reshape(observation["look"].shape)
 
 

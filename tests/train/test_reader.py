@@ -84,7 +84,9 @@ def test_nothing_to_fill_and_bad_input():
 
 
 def test_policy_files(tmp_path):
-    assert {name: path.stat().st_size < 5e6 for name, path in SHIPPED.items()} == {"forms": True, "miniwob": True}
+    assert {name: path.stat().st_size < 5e6 for name, path in SHIPPED.items()} == dict.fromkeys(
+        ("forms", "miniwob", "miniwob-words"), True
+    )
     (policy := gwob_jax.load_policy("forms")).save(path := tmp_path / "copy.npz")
     jax.tree.map(np.testing.assert_array_equal, gwob_jax.load_policy(path).weights, policy.weights)
     path.write_bytes(path.read_bytes()[:-100])

@@ -8,20 +8,22 @@ import numpy as np
 
 from gwob_jax.core.state import Observation, Params
 from gwob_jax.errors import InputError
-from gwob_jax.miniwob.looks import LOOK_GRAMS, SIZES, look_for
+from gwob_jax.miniwob.looks import LOOK_GRAMS, SIZES, WORD_SIZES, look_for
 from gwob_jax.miniwob.words import instruction_words
 from gwob_jax.page.library import Library
 from gwob_jax.page.seen import Element, Seen, observation_of_page
 from gwob_jax.page.sizes import Needs, check_needs, size_class
+from gwob_jax.page.spans import rows_of
 from gwob_jax.page.tables import PageTables, SiteFlag
 
 
 class Translation(NamedTuple):
-    """Element i is the real observation's i-th, and row r its field r - 1."""
+    """Element i is the real observation's i-th, and row r its field or word r - 1."""
 
     observation: Observation
     params: Params  # its tables have only what a policy may read
     library: Library
+    seen: Seen
 
 
 def _packed(colour: Sequence[float]) -> int:
@@ -45,13 +47,16 @@ def check_observation(real: Any) -> None:
         raise InputError("expected an observation of MiniWoB++, with utterance, fields and dom_elements")
 
 
-def translate(real: Mapping[str, Any], time_step: float = 0.0) -> Translation:
-    elements, fields, words = real["dom_elements"], real["fields"], instruction_words(real["utterance"])
+def translate(real: Mapping[str, Any], time_step: float = 0.0, in_words: bool = False) -> Translation:
+    """With `in_words`, its fields are not read."""
+    elements, words = real["dom_elements"], instruction_words(real["utterance"])
+    fields = rows_of(real["utterance"]) if in_words else real["fields"]
     check_needs(needs := Needs(len(elements), 1, 1 + len(fields), len(words)))
-    sizes, library, depths, page = size_class(needs, SIZES), Library(look_grams=LOOK_GRAMS), {0: -1}, []
+    sizes = size_class(needs, WORD_SIZES if in_words else SIZES)
+    library, depths, page = Library(look_grams=LOOK_GRAMS), {0: -1}, []
     for slot, element in enumerate(elements):
         depths[element["ref"]] = depths[element["parent"]] + 1
         page.append(_element(slot, element, depths[element["ref"]]))
-    seen = Seen(words, dict(enumerate(fields, 1)), page, sizes.elements, sizes.rows)
+    seen = Seen(words, dict(enumerate(fields, 1)), page, sizes.elements, sizes.rows, in_words)
     observation = observation_of_page(seen, sizes, library) | {"time_step": jnp.array([time_step], jnp.float32)}
-    return Translation(observation, Params(tables=PageTables(*library.tables(4 * sizes.elements))), library)
+    return Translation(observation, Params(tables=PageTables(*library.tables(4 * sizes.elements))), library, seen)

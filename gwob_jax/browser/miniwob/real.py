@@ -1,10 +1,14 @@
 """The real MiniWoB++ in headless Chromium."""
 
+import contextlib
 import os
 import shutil
+import tempfile
 from collections.abc import Mapping
+from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
+from urllib.parse import unquote
 
 from gwob_jax.browser.env import chromium_path
 from gwob_jax.browser.miniwob.actions import ACTION_TYPES
@@ -52,35 +56,60 @@ def why_no_miniwob() -> str | None:
     return None if has_programs else "the real tasks need Chromium and its driver (in Debian, chromium-driver) on PATH"
 
 
+def pages_in(folder: Path) -> list[str]:
+    """The names of a folder's tasks, which are written for MiniWoB++ as CompWoB's are."""
+    if not (names := sorted(page.stem for page in folder.glob("*.html"))):
+        raise InputError(f"{folder}: is no folder with .html pages")
+    return names
+
+
 class RealTask:
     """`env` is MiniWoB++'s own. The page is loaded afresh for each episode, since its state outlives a reset.
 
-    Without `clock`, an episode may take any time.
+    Without `clock`, an episode may take any time. `pages` is a folder that has the task, and then it has no fields.
     """
 
-    def __init__(self, name: str, screenshots: bool = False, clock: bool = False) -> None:
+    def __init__(self, name: str, screenshots: bool = False, clock: bool = False, pages: Path | None = None) -> None:
         if reason := why_no_miniwob():
             raise InputError(reason)
-        import gymnasium
         from miniwob.action import ActionSpaceConfig, ActionTypes
+        from miniwob.environment import MiniWoBEnvironment
+        from miniwob.selenium_instance import HTML_DIR
 
         # With these, Selenium downloads nothing and reports nothing.
         programs = {"MINIWOB_CHROME_BINARY": chromium_path(), "MINIWOB_CHROMEDRIVER": shutil.which("chromedriver")}
         for variable, value in (programs | {"SE_OFFLINE": "true", "SE_AVOID_STATS": "true"}).items():
             os.environ.setdefault(variable, value or "")
         actions = ActionSpaceConfig(action_types=[ActionTypes[kind] for kind in ACTION_TYPES])
-        env: Any = gymnasium.make(f"miniwob/{name}-v1", action_space_config=actions, disable_env_checker=True)
-        self.env, self._instance, self._screenshots = env, env.unwrapped.instance, screenshots
-        self._has_clock = clock
+        self._screenshots, self._has_clock, self._closing = screenshots, clock, contextlib.ExitStack()
+        self._folder, self._has_fields = Path(HTML_DIR, "miniwob"), pages is None
+        if pages is not None:  # they look for MiniWoB++'s scripts beside their folder
+            root = Path(self._closing.enter_context(tempfile.TemporaryDirectory()))
+            for part in ("core", "common"):
+                shutil.copytree(Path(HTML_DIR, part), root / part)
+            self._folder = shutil.copytree(pages, root / "pages")
+        self.env: Any = MiniWoBEnvironment("click-test", action_space_config=actions)
+        self._closing.callback(self.env.close)
+        self._instance = self.env.instance
+        self.turn_to(name)
+
+    def turn_to(self, name: str) -> None:
+        """Another task in the same browser, which takes seconds to start."""
+        from miniwob.fields import get_field_extractor
+
+        self._instance.url = (self._folder / f"{name}.html").as_uri()
+        self._instance.field_extractor = get_field_extractor(name) if self._has_fields else lambda utterance: []
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
-        self.env.close()
+        self._closing.close()
 
     def reset(self, seed: int) -> Any:
         self._instance.driver.get(self._instance.url)
+        if self._instance.driver.execute_script("return typeof core") == "undefined":
+            raise InputError(f"{unquote(self._instance.url.rpartition('/')[2])}: does not load ../core/core.js")
         if not self._has_clock:
             self._instance.driver.execute_script("core.EPISODE_MAX_TIME = 1e9")
         return self.env.reset(seed=seed, options={"record_screenshots": self._screenshots})[0]

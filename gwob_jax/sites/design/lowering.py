@@ -266,4 +266,6 @@ def lower(site: Site, source: str = "") -> Blueprint:
                 raise unknown("variable", name, lowering.variables)
             lowering.cells[f"={name}"], lowering.wanted[f"={name}"] = Cell(title=name), Wanted(value)
     words = site.instruction.split()
-    return Blueprint(body, lowering.profile, lowering.cells, lowering.wanted, words, None, site.name, source)
+    return Blueprint(
+        body, lowering.profile, lowering.cells, lowering.wanted, words, None, site.name, source, site.instruction
+    )
