@@ -16,8 +16,7 @@ from gwob_jax.miniwob.looks import WORD_SIZES
 from gwob_jax.miniwob.page import Task
 from gwob_jax.miniwob.tasks import ALL_TASKS, TASKS, TIER_1, TIERS
 from gwob_jax.miniwob.wordings import Wording
-from gwob_jax.miniwob.words import instruction_words
-from gwob_jax.page.spans import rows_of
+from gwob_jax.page.spans import instruction_words, rows_of
 from gwob_jax.sites.blueprint import Blueprint
 from gwob_jax.sites.design.lowering import lower
 from gwob_jax.sites.design.parts import Site

@@ -227,7 +227,7 @@ def choose_list(rng: Random) -> Task:
     target, select = rng.choice(options), el("select#options", operations=(Operation(Does.ENTER, "option"),))
     page = body([select, done := submit("button.secondary-action")])
     plan = [Step(select, "target", once=True), Step(select, "target", (differs("option", target),)), Step(done)]
-    cells = {"option": Cell(options[0], _Picker(spellings=((target, target),)))}
+    cells = {"option": Cell(options[0], _Picker(options=tuple(options), spellings=((target, target),)))}
     return task(say("choose-list", target=target), {"target": target}, page, plan, {"option": target}, cells)
 
 

@@ -3,18 +3,10 @@
 import functools
 import itertools
 import random
-import re
 import string
 
 from gwob_jax.files.bundled import DATA_DIR
 from gwob_jax.page.tables import POOL
-
-_TOKEN = re.compile(r""""|'s\b|[^\s"]+?(?=(?:[.,:?!]|'s)?(?:\s|$)|")|\S""")
-
-
-def instruction_words(text: str) -> list[str]:
-    """A closing mark is a word of its own, unless it is inside quotes."""
-    return _TOKEN.findall(text)
 
 
 def _invented(seed: int, count: int, *parts: str) -> list[str]:

@@ -18,9 +18,11 @@ from gwob_jax.core import cpu
 from gwob_jax.core.arrays import is_one_of, take
 from gwob_jax.core.state import Observation
 from gwob_jax.page.seen import BOX_ROLES
+from gwob_jax.page.spans import LONGEST_SPAN
 from gwob_jax.page.tables import TEXTS, TICKED_ID, PageTables, Role, SiteFlag
 
 _RECORD_REACH, _LIST_REACH = 9, 24  # tokens within which the rest of a record, and the like of a token, are sought
+_MOST_TELLING = 6  # tokens that show one word. A word that every row of a list has points to none of them
 _SORTS = 1024  # of looks, among which the extreme numbers are found
 _PASSIVE_ROLES = (Role.NONE, Role.OTHER, Role.TEXT, Role.IMAGE, Role.GROUP)
 
@@ -153,6 +155,22 @@ def is_value(tokens: Tokens, values: Array) -> Array:
     return (tokens.content[:, None] == wanted) | (tokens.said[:, None] == wanted)
 
 
+def is_in_words(observation: Observation) -> bool:
+    return "span_mask" in observation
+
+
+def is_spelt_out(tables: PageTables, values: Array, texts: Array) -> Array:
+    """[B, R, n] bool: whether the row is in a span of words that spells one of the [B, n] strings, in any case."""
+    of_texts = spelling_of(take(tables.strings.signature, texts))[:, None]
+    words, found = take(tables.strings.signature, values), []
+    span = words
+    for more in range(LONGEST_SPAN):
+        span |= jax.lax.pad(words, jnp.uint32(0), [(0, 0, 0), (-more, more, 0), (0, 0, 0)])
+        spelling = jnp.where((values > 0) & (shifted(values, -more) > 0), spelling_of(span), 0)
+        found += [cpu.stored(shifted(spelling, place))[..., None] == of_texts for place in range(more + 1)]
+    return cpu.stored(functools.reduce(jnp.logical_or, found) & (of_texts > 0))
+
+
 def _repeats(look: Array) -> Array:
     """[B, E] int32: how many of the tokens shortly before each have its look."""
     earlier, size = cpu.stored(jnp.pad(look, ((0, 0), (_LIST_REACH, 0)))), look.shape[1]
@@ -167,11 +185,11 @@ def _is_named_by_a_value(tokens: Tokens, tables: PageTables, values: Array) -> A
     return (_rows_with(names[:, None] == asked[..., None]) > 0) & (names > 0)
 
 
-def _interest(tokens: Tokens, is_asked_for: Array, stands_out: Array, nearby: list[Array]) -> Array:
+def _interest(tokens: Tokens, is_asked_for: Array, stands_out: Array, nearby: list[Array], in_words: bool) -> Array:
     """[B, E] int32. The tokens with the most are read."""
     is_box, repeats = is_one_of(tokens.role, *BOX_ROLES), _repeats(tokens.look)
     was_tried = (tokens.flags & (SiteFlag.TOUCHED | SiteFlag.INVALID) == SiteFlag.TOUCHED) & (tokens.role != Role.OTHER)
-    return (
+    interest = (
         4 * (is_asked_for & ~is_box)
         + 3 * stands_out
         + jnp.where(nearby[1] > 0, 3, nearby[2] > 0) * ~is_box
@@ -180,12 +198,21 @@ def _interest(tokens: Tokens, is_asked_for: Array, stands_out: Array, nearby: li
         - 3 * was_tried  # it makes way, so that on any page every control gets its turn
         - 5 * (tokens.flags & SiteFlag.DISABLED > 0)
     )
+    if in_words:  # words match more of a page than fields do, and must not crowd out its controls
+        is_control = ~is_one_of(tokens.role, *_PASSIVE_ROLES)
+        interest += 3 * (is_control & (repeats > 0) & (nearby[0] > 0))
+        interest += 2 * (is_box | (tokens.role == Role.BUTTON) & (repeats == 0))
+    return interest
 
 
 def glance_at(observation: Observation, tables: PageTables, most: int) -> Glance:
     tokens, token_of, way_in = _tokens(observation, tables)
     numbers, values = tables.strings.numbers, observation["row_value"]
     shows_value = is_value(tokens, values)
+    in_words = is_in_words(observation)
+    if in_words:
+        shows_value = cpu.stored(shows_value | is_spelt_out(tables, values, tokens.said))
+        shows_value &= cpu.stored(shows_value.sum(axis=2, dtype=jnp.int32) <= _MOST_TELLING)[..., None]
     matched = _rows_with(shows_value)
     nearby = [_rows_nearby(tokens, matched, levels) for levels in (1, 2, 3)]
     number, second = (cpu.stored(take(numbers.ravel(), 3 * tokens.numbered + i)) for i in (0, 1))
@@ -196,7 +223,7 @@ def glance_at(observation: Observation, tables: PageTables, most: int) -> Glance
     shares_a_number = _rows_with((number[:, None] == wanted[:, :, 0]) | (number[:, None] == wanted[:, :, 1])) > 0
     is_extreme = cpu.stored(is_least != is_greatest)
     stands_out = is_extreme | cpu.stored(shifted(is_extreme, 1)) | _is_named_by_a_value(tokens, tables, values)
-    interest = _interest(tokens, (matched > 0) | shares_a_number, stands_out, nearby)
+    interest = _interest(tokens, (matched > 0) | shares_a_number, stands_out, nearby, in_words)
 
     count = min(most, tokens.look.shape[1])
     best, read = jax.lax.top_k(jnp.where(tokens.look > 0, interest.astype(jnp.float32), -jnp.inf), count)

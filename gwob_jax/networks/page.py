@@ -28,10 +28,10 @@ from gwob_jax.core.arrays import is_one_of, take
 from gwob_jax.core.state import Observation
 from gwob_jax.errors import InputError
 from gwob_jax.networks import lexicon, percepts
-from gwob_jax.networks.glance import of_each, shifted
+from gwob_jax.networks.glance import is_in_words, of_each, shifted
 from gwob_jax.networks.interface import Memory, Pointer
-from gwob_jax.networks.layers import batched_product, product
-from gwob_jax.networks.percepts import IS_VALUE, LIKENESSES, MARKS, RELATIONS, WAYS_IN, Percept, Trail
+from gwob_jax.networks.layers import batched_product, look_up, product
+from gwob_jax.networks.percepts import IS_SPELT_OUT, IS_VALUE, LIKENESSES, MARKS, RELATIONS, WAYS_IN, Percept, Trail
 from gwob_jax.page.seen import BOX_ROLES
 from gwob_jax.page.spans import LONGEST_SPAN
 from gwob_jax.page.tables import PageTables, Role
@@ -39,8 +39,9 @@ from gwob_jax.page.tables import PageTables, Role
 _ROW, _NOTE, _MESSAGE = 16, 8, 8  # the widths of a row, of its memory, and of what it tells the tokens that match it
 _WORDS, _MOST_MEANING = 16, 12.0  # the width of a text, and the logit of two that mean the same
 _PHRASE, _FADING = 32, 0.7  # the width of a word among its neighbours, and how much of it reaches the next
+_FROM_A_NAME = (1, 2, 3, -2, -3, -4)  # rows from where the instruction names a box to the value that it gives it
 _STEADY = 0.25  # scales the last layers, so that a step of the optimizer moves the logits less
-_BUCKETS = 2**14  # of grams
+_BUCKETS, _NAMES = 2**14, 2**11  # of grams, and of those that name what was last acted on
 _GATES = 2  # that a row has for each relation
 _UNREAD, _UNREAD_COPY, _NO_LIKENESS, _NEVER = -3.0, -6.0, -10.0, -20.0  # logits
 _FIRST_SPELLING_GAINS = np.array([1, 1, 0.3, 0.5], np.float32)  # of each likeness, and of the very value
@@ -66,6 +67,15 @@ class _Likeness(NamedTuple):
     logit: Array
     lag: Array  # how far the logit is behind that of the row's best token
     match: Array  # from 0 to 1
+
+
+class _Spans(NamedTuple):
+    """Logits of what the instruction's words say about typing them."""
+
+    goes_on: Array  # [B, R]: that a span goes on with this row
+    follows: (
+        Array  # [B, R, 2 x len(_FROM_A_NAME)]: that it is the value of what is named, wholly or in part, so far off
+    )
 
 
 class _Fading(nn.Module):
@@ -111,7 +121,7 @@ class PageNetwork(nn.Module):
         percept, is_row = memory.percept, observation["row_mask"][..., None]
         is_read = percept.looks[..., :1] > 0
         words = self._look_up(observation, tables, percept)
-        in_words = percepts.is_in_words(observation)
+        in_words = is_in_words(observation)
         if not self.is_initializing() and in_words != self.has_variable("params", "phrase"):
             trained, given = ("with", "none") if in_words else ("without", "them")
             raise InputError(f"this policy was trained {trained} fields, and this env has {given}")
@@ -128,9 +138,9 @@ class PageNetwork(nn.Module):
         likeness = self._likeness(words, percept, is_row & is_read.mT)
         tokens = self._read_tokens(words, percept, rows, task, likeness) * is_read
         state, rows = self._remember(memory, tokens, rows, task, likeness.match, is_row)
-        told, goes_on = list[Array](), None
+        told, spans = list[Array](), None
         if in_words:
-            state, rows, goes_on = self._find_the_step(state, rows, phrases, percept, is_row)
+            state, rows, spans = self._find_the_step(state, rows, phrases, percept, is_row)
             told = self._told_by_rows("step_to_tokens", rows, likeness.match, percept)
 
         asking = self._layer("question", 2 * self.width, _STEADY * state, variance=0.1 / _STEADY**2)
@@ -142,9 +152,7 @@ class PageNetwork(nn.Module):
 
         # The weights are made now, since the Pointer calls its function once this call has ended.
         layer = self.param("source", _first_weights, 4 * self.width, _ROW + RELATIONS + self.width + 5, 0.3)
-        sources = _Sources(
-            percept, tokens, rows, state, likeness, "copy_mask" in observation, goes_on, layer, self.dtype
-        )
+        sources = _Sources(percept, tokens, rows, state, likeness, "copy_mask" in observation, spans, layer, self.dtype)
         value = self._layer("value", 1, nn.relu(self._layer("critic", self.width, state)), variance=0.01)
         return Pointer(element_logits, sources.logits), value[:, 0]
 
@@ -156,7 +164,7 @@ class PageNetwork(nn.Module):
         table = self.param("grams", lexicon.first_table, _BUCKETS, self.word_width)
         dropout = lexicon.Dropout(self.word_dropout, getattr(tables, "salt", None))
         instruction = observation["instruction"]
-        if percepts.is_in_words(observation):  # the rows have it
+        if is_in_words(observation):  # the rows have it
             instruction = instruction[:, :1]
         strings = [percept.strings, observation["row_key"], observation["row_value"], instruction]
         (looks,) = lexicon.vectors_of(lexicon.grams_of_looks, (tables.looks, dropout), [percept.looks], table)
@@ -197,16 +205,18 @@ class PageNetwork(nn.Module):
 
     def _find_the_step(
         self, state: Array, rows: Array, phrases: Array, percept: Percept, is_row: Array
-    ) -> tuple[Array, Array, Array]:
-        """The state and the rows, once those know which step is due. Also [B, R] logits that a span goes on there."""
+    ) -> tuple[Array, Array, _Spans]:
+        """The state and the rows, once those know which step is due."""
         assert percept.acted_rows is not None
-        done = nn.relu(self._layer("done", _PHRASE, rows, phrases, _bits(percept.acted_rows, RELATIONS + 1))) * is_row
+        done = self._layer("done", _PHRASE, rows, phrases, _bits(percept.acted_rows, RELATIONS + 1))
+        done = nn.relu(done + self._layer("page_to_rows", _PHRASE, state, variance=0.1)[:, None]) * is_row
         pending = nn.relu(self._layer("pending", _PHRASE, done, _along_the_rows(done))) * is_row
-        due = self._layer("due", _ROW + 2, pending, _along_the_rows(pending))
+        due = self._layer("due", _ROW + 2 + 2 * len(_FROM_A_NAME), pending, _along_the_rows(pending))
         rows, urgency, goes_on = nn.relu(due[..., :_ROW]) * is_row, due[..., _ROW], due[..., _ROW + 1]
         focus = jax.nn.softmax(jnp.where(is_row[..., 0], urgency, _NEVER), axis=1)[..., None]
         step = [(focus * part).sum(axis=1) for part in (pending, phrases)]
-        return _normed(state + self._layer("step", state.shape[1], *step, rows.max(axis=1))), rows, goes_on - 3
+        state = _normed(state + self._layer("step", state.shape[1], *step, rows.max(axis=1)))
+        return state, rows, _Spans(goes_on - 3, 2 * due[..., _ROW + 2 :])
 
     def _read_tokens(self, words: _Words, percept: Percept, rows: Array, task: Array, likeness: _Likeness) -> Array:
         """[B, K, width]"""
@@ -228,17 +238,29 @@ class PageNetwork(nn.Module):
         shift, gain = jnp.split(self._layer("task_to_tokens", 2 * self.width, task, variance=0.1)[:, None], 2, axis=-1)
         return nn.relu(tokens * (1 + gain) + shift)
 
+    def _last_action(self, percept: Percept) -> list[Array]:
+        """[B, n] each. A page seldom says what led to it, and a task of several steps must know what was sent."""
+        if percept.last is None:
+            return []
+        table = self.param("names", lexicon.first_table, _NAMES, _WORDS)
+        grams = jnp.stack([percept.last[:, 0] >> 16, percept.last[:, 0] & 0xFFFF], axis=1) % _NAMES
+        marks = _bits(percept.last[:, 1:], MARKS).reshape(len(grams), -1)
+        return [8 * look_up(table, grams.astype(jnp.int32)).sum(axis=1), marks]
+
     def _remember(
         self, memory: Memory, tokens: Array, rows: Array, task: Array, match: Array, is_row: Array
     ) -> tuple[Array, Array]:
         """The [B, 3 x width] state of the episode, and the [B, R, _ROW] rows with what was found of each so far."""
         width, envs = self.width, len(tokens)
         summary = _normed(tokens.max(axis=1)), jnp.log1p(tokens.sum(axis=1)) / 2
-        page = nn.relu(self._layer("page", 3 * width, *summary, task))
+        percept = memory.percept
+        page = nn.relu(self._layer("page", 3 * width, *summary, task, *self._last_action(percept)))
         found = batched_product(match, tokens[..., :_NOTE])
-        relations = _bits(memory.percept.row_relations, RELATIONS)
-        found = nn.relu(self._layer("note", 2 * _NOTE, found / (1 + found / 4), rows, relations))
-        new_notes, found = jnp.split(found, 2, axis=-1)
+        found = self._layer("note", 2 * _NOTE, found / (1 + found / 4), rows, _bits(percept.row_relations, RELATIONS))
+        if percept.acted_rows is not None:  # so that a word can note that what was done for it has now been sent
+            found += self._layer("acted_to_notes", 2 * _NOTE, _bits(percept.acted_rows, RELATIONS + 1), variance=1)
+            found += self._layer("page_to_notes", 2 * _NOTE, page, variance=0.3)[:, None]
+        new_notes, found = jnp.split(nn.relu(found), 2, axis=-1)
 
         # The page decides what is forgotten, of the earlier pages and of every row's notes.
         gates = self._layer("memory", 2 * width + _NOTE, page, variance=1)
@@ -263,7 +285,7 @@ class _Sources(NamedTuple):
     state: Array  # [B, 3 x width]
     likeness: _Likeness
     can_copy: bool
-    goes_on: Array | None  # [B, R], where spans can be typed
+    spans: _Spans | None  # where those can be typed
     weights: Array
     dtype: DTypeLike
 
@@ -276,14 +298,20 @@ class _Sources(NamedTuple):
         of_rows, of_relations, of_tokens = jnp.split(asked[:, None, :-5], [_ROW, _ROW + RELATIONS], axis=-1)
         sharpness, by_lag, by_caption, copying, clicking = jnp.split(asked[:, -5:], 5, axis=1)
 
-        relations = _bits(jnp.where(is_chosen[:, None], percept.pairs, 0).max(axis=-1), RELATIONS)
-        logit, lag = ((pairs * is_chosen[:, None]).sum(axis=-1) for pairs in self.likeness[:2])
+        pairs = jnp.where(is_chosen[:, None], percept.pairs, 0).max(axis=-1)
+        relations = _bits(pairs, RELATIONS)
+        logit, lag = ((each * is_chosen[:, None]).sum(axis=-1) for each in self.likeness[:2])
         logits = (1 + sharpness / 4) * logit - by_lag / 2 * jnp.log1p(lag)
         logits += (self.rows * of_rows + 2 * relations * of_relations).sum(axis=-1)
         spans: list[Array] = []
-        if self.goes_on is not None:
+        if self.spans is not None:
+            in_part = percepts.likeness_of(pairs, 1) ** 2
+            names = [
+                shifted(named, by) for named in (in_part * relations[..., IS_SPELT_OUT], in_part) for by in _FROM_A_NAME
+            ]
+            logits += (self.spans.follows * jnp.stack(names, axis=-1)).sum(axis=-1)
             for more in range(1, LONGEST_SPAN):
-                spans.append((spans[-1] if spans else logits) + shifted(self.goes_on, -more))
+                spans.append((spans[-1] if spans else logits) + shifted(self.spans.goes_on, -more))
         if self.can_copy:
             has_its_caption = percept.caption == jnp.where(is_chosen, percept.caption, 0).max(axis=1, keepdims=True)
             copies = (self.tokens * of_tokens).sum(axis=-1) + 4 * by_caption * has_its_caption + 2 * copying - 2

@@ -16,12 +16,24 @@ from gwob_jax.core import cpu
 from gwob_jax.core.arrays import Table, is_one_of, is_set, take
 from gwob_jax.core.chance import scramble
 from gwob_jax.core.state import Observation
-from gwob_jax.networks.glance import Glance, Tokens, glance_at, is_value, of_each, shifted, spelling_of, text_of
+from gwob_jax.networks.glance import (
+    Glance,
+    Tokens,
+    glance_at,
+    is_in_words,
+    is_spelt_out,
+    is_value,
+    of_each,
+    shifted,
+    spelling_of,
+    text_of,
+)
 from gwob_jax.page.seen import BOX_ROLES
 from gwob_jax.page.tables import TICKED_ID, PageTables, Role, SiteFlag
 
 MARKS, RELATIONS, LINKS = 32, 16, 3
 IS_VALUE = RELATIONS - 1  # the weightiest relation
+IS_SPELT_OUT = RELATIONS - 2  # where the rows are words
 LIKENESSES = 3  # of the token to the row's key and to its value, and of its heading to the key
 WAYS_IN = 3
 TYPED = 1 << RELATIONS
@@ -37,6 +49,9 @@ class Trail(NamedTuple):
     acted_on: Array  # [B, _TRAIL] uint32 identities of tokens, newest first
     extremes: Array  # [B, 2] float32: the greatest number on the earlier pages, and the least, negated
     rows: Array | None = None  # [B, R] uint32, where they are words: their relations to what was acted on, and TYPED
+    last: Array | None = (
+        None  # [B, 3] uint32, there too: the last token's `name`, its marks, and those of its whole page
+    )
 
 
 class Percept(NamedTuple):
@@ -51,17 +66,15 @@ class Percept(NamedTuple):
     place_of: Array  # [B, E] uint8, as in Glance
     sort: Array  # [B, E] uint8: an element's role, times WAYS_IN, plus `Glance.way_in`
     extremes: Array  # [B, 2] float32, as in Trail, with this page's
+    name: Array | None  # [B, K] uint32: the first two grams of what it says, where the rows are words
     acted_rows: Array | None  # `Trail.rows`
-
-
-def is_in_words(observation: Observation) -> bool:
-    return "span_mask" in observation
+    last: Array | None  # `Trail.last`
 
 
 def blank_trail(observation: Observation) -> Trail:
     envs, rows = observation["row_mask"].shape
-    of_rows = jnp.zeros((envs, rows), jnp.uint32) if is_in_words(observation) else None
-    return Trail(jnp.zeros((envs, _TRAIL), jnp.uint32), jnp.zeros((envs, 2), jnp.float32), of_rows)
+    in_words = [jnp.zeros((envs, width), jnp.uint32) for width in (rows, 3)] if is_in_words(observation) else []
+    return Trail(jnp.zeros((envs, _TRAIL), jnp.uint32), jnp.zeros((envs, 2), jnp.float32), *in_words)
 
 
 def _served_rows(percept: Percept, place: Array, action: Array) -> Array:
@@ -77,8 +90,12 @@ def _served_rows(percept: Percept, place: Array, action: Array) -> Array:
 def extend_trail(trail: Trail, percept: Percept, action: Array) -> Trail:
     place = of_each(percept.place_of, action[:, None] % percept.place_of.shape[1]).astype(jnp.int32)
     identity = of_each(jnp.pad(percept.identity, ((0, 0), (0, 1)), constant_values=1), place)
-    rows = None if trail.rows is None else trail.rows | _served_rows(percept, place, action)
-    return Trail(jnp.concatenate([identity, trail.acted_on[:, :-1]], axis=1), percept.extremes, rows)
+    acted_on = jnp.concatenate([identity, trail.acted_on[:, :-1]], axis=1)
+    if trail.rows is None or percept.name is None:
+        return Trail(acted_on, percept.extremes)
+    own = [of_each(jnp.pad(part, ((0, 0), (0, 1))), place) for part in (percept.name, percept.marks)]
+    last = jnp.concatenate([*own, jax.lax.reduce_or(percept.marks, (1,))[:, None]], axis=1)
+    return Trail(acted_on, percept.extremes, trail.rows | _served_rows(percept, place, action), last)
 
 
 def likeness_of(pairs: Array, which: int) -> Array:
@@ -162,10 +179,13 @@ def _pairs(
         mine[0] == its[0],
         *(((my_ends[end] ^ its_ends[end]) & its_ends[2] == 0) & (values > 0)[..., None] for end in (0, 1)),
         *(_likeness(_columns(strings.signature, other.tokens.said), key) > 9 for other in (before, after)),
-        likenesses[0] > 7,
-        likenesses[1] > 5,
-        is_value(own.tokens, values),
     ]
+    if is_in_words(observation):
+        spelt_out = is_spelt_out(tables, values, own.tokens.said) | is_spelt_out(tables, values, own.tokens.text)
+        relations += [likenesses[1] > 5, spelt_out]
+    else:
+        relations += [likenesses[0] > 7, likenesses[1] > 5]
+    relations.append(is_value(own.tokens, values))
     pairs = _packed(relations) | sum(degree << RELATIONS + 4 * i for i, degree in enumerate(likenesses))
     return cpu.stored(jnp.where(glance.is_read[:, None] & (observation["row_key"] > 0)[..., None], pairs, 0))
 
@@ -240,6 +260,7 @@ def perceive(observation: Observation, tables: PageTables, trail: Trail, most: i
         is_box(after),
         is_box(after) & (after.tokens.content == 0),
     ]
+    grams = take(strings.grams, tokens.said).astype(jnp.uint32)
     roles = take(tables.looks.role, observation["look"]).astype(jnp.int32)
     return Percept(
         looks=jnp.stack([tokens.look, tokens.parent], axis=-1),
@@ -253,5 +274,7 @@ def perceive(observation: Observation, tables: PageTables, trail: Trail, most: i
         place_of=glance.place_of.astype(jnp.uint8),
         sort=(roles * WAYS_IN + glance.way_in).astype(jnp.uint8),
         extremes=extremes,
+        name=grams[..., 0] << 16 | grams[..., 1] if is_in_words(observation) else None,
         acted_rows=trail.rows,
+        last=trail.last,
     )

@@ -9,11 +9,10 @@ import numpy as np
 from gwob_jax.core.state import Observation, Params
 from gwob_jax.errors import InputError
 from gwob_jax.miniwob.looks import LOOK_GRAMS, SIZES, WORD_SIZES, look_for
-from gwob_jax.miniwob.words import instruction_words
 from gwob_jax.page.library import Library
 from gwob_jax.page.seen import Element, Seen, observation_of_page
 from gwob_jax.page.sizes import Needs, check_needs, size_class
-from gwob_jax.page.spans import rows_of
+from gwob_jax.page.spans import instruction_words, rows_of
 from gwob_jax.page.tables import PageTables, SiteFlag
 
 
