@@ -1,9 +1,9 @@
 """Whole forms right, on labelled forms of real sites: a policy, a keyword rule and a linear classifier.
 
-    python benchmarks/real_forms.py forms.jsonl.xz --split test
+    python benchmarks/real_forms.py forms.jsonl.xz checkouts.jsonl.xz --split test
 
-Each record has `html`, `profile`, `answer`, `unscored`, `source` and `split`.
-The classifier learns from the train split.
+Each record has `html`, `profile`, `answer`, `unscored`, `source` and `split`. The classifier learns from the train
+split. It also times `fill_form`, and counts the secrets that go astray when a needed key is missing.
 """
 
 import argparse
@@ -12,66 +12,73 @@ import lzma
 import re
 import time
 import zlib
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import gwob_jax
+from gwob_jax.agents.filling import PageToFill
+from gwob_jax.page.secrets import kind_named, kind_of_secret
 from gwob_jax.page.words import words_of
 from gwob_jax.sites.html.page import read_page
+from gwob_jax.train.results import wilson_interval
 
 Record = dict[str, Any]
 Filler = Callable[[Record], dict[int, str]]
 
-# The first that matches wins, if the profile has its key.
+# The first that matches wins, if the profile has its key. The names in the markup are tried before the captions.
 KEYWORDS = {
-    "card security code": r"cvv|cvc|security code",
-    "card expiry month": r"exp.*month|month.*exp",
-    "card expiry year": r"exp.*year|year.*exp",
-    "card expiry": r"expir|mm yy",
-    "card name": r"holder|name on card",
-    "card number": r"card|cc num",
+    "card security code": r"cvv|cvc|ccv|cvn|cv 2|csc|security code",
+    "card expiry month": r"exp.*(month|mm)|month.*exp|card.*month",
+    "card expiry year": r"exp.*(year|yy)|year.*exp|card.*year",
+    "card expiry": r"\bexp|mm yy",
+    "card name": r"holder|owner|name on card|(card|cc) name",
+    "card number": r"card ?n|cc ?num|credit",
     "new password": r"new pass|confirm",
-    "password": r"password",
-    "email": r"mail|login",
-    "username": r"user|login|nick|account",
-    "first name": r"first|fname|given",
+    "password": r"pass|pwd|senha|пароль",
+    "email": r"mail|login|correo|courriel|sähköposti",
+    "username": r"user|login|nick|account|usuario|benutzer|логин",
+    "first name": r"first|fname|given|vorname|prénom|etunimi|nombre|voornaam",
     "middle name": r"middle",
-    "last name": r"last|lname|surname|family",
-    "phone": r"phone|tel|mobile",
-    "postal code": r"zip|post",
-    "address line 2": r"(address|line|street) 2|apt|suite",
-    "city": r"city|town",
-    "state": r"state|province|region",
-    "country": r"country",
-    "street address": r"address|street",
+    "last name": r"last|lname|surname|family|nachname|\bnom\b|apellido|cognome|sukunimi|achternaam",
+    "phone": r"phone|\btel|mobil|puhelin|celular|телефон",
+    "postal code": r"zip|post(al|code| code|inumero|nummer|leitzahl)|plz|\bcap\b|\bcep\b",
+    "address line 2": r"(address|addr|line|street) (2|two)|\bapt|suite|compl[eé]ment",
+    "city": r"city|town|ville|stadt|\bort\b|ciudad|città|cidade|plaats",
+    "state": r"state|provinc|region|county\b|zone",
+    "country": r"country|\bland\b|pays|pa[ií]s|paese",
+    "street address": r"address|addr|street|adress|stra(ss|ß)e|direcci|indirizzo|osoite",
     "birth month": r"month",
     "birth year": r"year",
-    "birth date": r"date|dob",
+    "birth date": r"birth|dob",
     "birth day": r"day",
-    "full name": r"name|author",
+    "full name": r"name|author|nome|\bnom\b",
 }
+_ASKED_TWICE = ("street address", "postal code", "city")
 _BUCKETS, _EPOCHS = 2**16, 15
+_PARTS = ("type", "label", "placeholder", "name", "id", "near")
 
 
-def controls_of(form: Record) -> dict[int, list[str]]:
+def controls_of(form: Record, parts: Sequence[str] = _PARTS) -> dict[int, list[str]]:
     """The words of each box and select, by its index."""
-    records = (entry.record for entry in read_page(form["html"]).controls)
-    parts = ("type", "label", "placeholder", "name", "id", "near")
     return {
         record["source"][0]: [word for part in parts for word in words_of(record.get(part, ""))]
-        for record in records
+        for record in form["controls"]
         if record["type"] not in ("checkbox", "radio")
     }
 
 
 def by_keywords(form: Record) -> dict[int, str]:
     rules = [(key, pattern) for key, pattern in KEYWORDS.items() if key in form["profile"]]
-    found = {
-        i: [key for key, rule in rules if re.search(rule, " ".join(words))] for i, words in controls_of(form).items()
-    }
-    return {index: keys[0] for index, keys in found.items() if keys}
+    filled: dict[int, str] = {}
+    for parts in (("type", "name", "id"), ("label", "placeholder"), ("near",)):
+        for index, words in controls_of(form, parts).items():
+            if key := next((key for key, rule in rules if re.search(rule, " ".join(words))), None):
+                filled.setdefault(index, key)
+    return filled
 
 
 def linear_classifier(forms: list[Record]) -> Filler:
@@ -108,36 +115,72 @@ def is_right(form: Record, filled: dict[int, str]) -> bool:
     return {str(index): key for index, key in filled.items() if index not in form["unscored"]} == form["answer"]
 
 
-def is_plain_login(form: Record) -> bool:
+def kinds_of(form: Record) -> Iterator[str]:
+    """The rows of the table that it counts in."""
+    yield form["set"]
     keys = list(form["answer"].values())
-    names, passwords = keys.count("email") + keys.count("username"), keys.count("password")
-    return names <= 1 and passwords <= 1 and names + passwords == len(keys)
+    yield f"{form['set']}, {'8 or more' if len(keys) >= 8 else '3 to 7' if len(keys) >= 3 else '1 or 2'} to fill"
+    if any(keys.count(key) > 1 for key in _ASKED_TWICE):
+        yield f"{form['set']}, an address twice"
+
+
+def leaks(form: Record, policy: Any) -> bool:
+    """Whether a secret goes into a wrong control, with the whole profile or with any one needed key missing."""
+    secret = {key for key, value in form["profile"].items() if kind_of_secret(key, value)}
+    for missing in {None, *form["answer"].values()} if secret else ():
+        profile = {key: value for key, value in form["profile"].items() if key != missing}
+        for index, key in gwob_jax.fill_form(form["html"], profile, policy).items() if secret & set(profile) else ():
+            right = form["answer"].get(str(index))
+            if key in secret and index not in form["unscored"] and kind_named(right or "") != kind_named(key):
+                return True
+    return False
+
+
+def rate(results: list[bool]) -> str:
+    low, high = wilson_interval(sum(results), len(results))
+    return f"{np.mean(results):.1%} ({low:.0%} to {high:.0%})"
+
+
+def read_forms(path: Path) -> Iterator[Record]:
+    with lzma.open(path, "rt", encoding="utf-8") as file:
+        for form in map(json.loads, file):
+            controls = [entry.record for entry in read_page(form["html"]).controls]
+            yield form | {"set": path.name.partition(".")[0], "controls": controls}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file")
+    parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("--split", default="test")
-    parser.add_argument("--source", help="only the forms from this source")
     parser.add_argument("--policy", default="forms")
     options = parser.parse_args()
-    with lzma.open(options.file, "rt", encoding="utf-8") as file:
-        every = [json.loads(line) for line in file]
-    forms = [form for form in every if form["split"] == options.split and options.source in (None, form["source"])]
-    policy = gwob_jax.load_policy(options.policy)
-    fillers: dict[str, Filler] = {
-        "keyword rule": by_keywords,
-        "linear classifier": linear_classifier([form for form in every if form["split"] == "train"]),
-        "policy": lambda form: gwob_jax.fill_form(form["html"], form["profile"], policy),
-    }
-    others = np.array([not is_plain_login(form) for form in forms])
-    for name, fill in fillers.items():
+    every = [form for path in options.files for form in read_forms(path)]
+    forms = [form for form in every if form["split"] == options.split]
+    policy, seconds = gwob_jax.load_policy(options.policy), []
+
+    def by_fill_form(form: Record) -> dict[int, str]:
         started = time.perf_counter()
-        right = np.array([is_right(form, fill(form)) for form in forms])
-        print(
-            f"{name:<18} {right.mean():.1%} of {len(forms)} forms, and {right[others].mean():.1%} of the "
-            f"{others.sum()} that are not plain logins ({time.perf_counter() - started:.0f} s)"
-        )
+        filled = gwob_jax.fill_form(form["html"], form["profile"], policy)
+        seconds.append(time.perf_counter() - started)
+        return filled
+
+    fillers: dict[str, Filler] = {
+        "`fill_form`": by_fill_form,
+        "Its network alone": lambda form: PageToFill(read_page(form["html"]), form["profile"]).proposals(policy),
+        "A keyword rule": by_keywords,
+        "A linear classifier": linear_classifier([form for form in every if form["split"] == "train"]),
+    }
+    results = defaultdict(list)
+    for form in forms:
+        rights = [is_right(form, fill(form)) for fill in fillers.values()]
+        for kind in kinds_of(form):
+            results[kind].append(rights)
+    print(f"| Forms | Count | {' | '.join(fillers)} |\n{'|---' * (2 + len(fillers))}|")
+    for kind, rows in sorted(results.items()):
+        print(f"| {kind} | {len(rows)} | {' | '.join(rate(list(column)) for column in zip(*rows, strict=True))} |")
+    usual, slow = 1000 * np.percentile(seconds[1:], [50, 90])
+    print(f"After its first call, fill_form takes {usual:.0f} ms at the median, and {slow:.0f} ms in one form of ten.")
+    print(f"A secret went astray in {sum(leaks(form, policy) for form in forms)} of {len(forms)} forms.")
 
 
 if __name__ == "__main__":

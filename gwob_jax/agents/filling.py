@@ -57,13 +57,16 @@ class PageToFill:
         )
         self.nodes = {slot: node for node, slot, *_ in lay_out(site.body).placed if node.source >= 0}
 
-    def fill(self, policy: PolicyOrName = None) -> Filling:
+    def proposals(self, policy: PolicyOrName = None) -> dict[int, str]:
+        """A key for some controls, by their index, from the policy alone."""
         episode, keys = _in_one_pass(policy_for_pages(policy, "forms"), self.env), list(self.rows.values())
         steps = (divmod(action, self.env.config.elements) for action in episode.actions)
-        proposed = {
+        return {
             self.nodes[slot].source: keys[row - 1] for row, slot in steps if slot in self.nodes and 0 < row <= len(keys)
         }
-        return enter(self.page, self.profile, proposed)
+
+    def fill(self, policy: PolicyOrName = None) -> Filling:
+        return enter(self.page, self.profile, self.proposals(policy))
 
     def pictures(self, filled: list[Filled]) -> list[Image]:
         """Before anything is entered, and after each entry."""
@@ -87,8 +90,9 @@ class PageToFill:
 def fill_form(html: str | bytes, profile: Mapping[str, str], policy: PolicyOrName = None) -> dict[int, str]:
     """Which key of the profile belongs in which control. A policy proposes that; None is the shipped one.
 
-    Whichever policy it is, a secret goes only into a control that is for it, a control keeps its value unless a key is
-    for it, and no control gets a value that it would refuse. A key that is not in the result went nowhere.
+    Where a control has a valid `autocomplete` attribute, that decides. Whichever policy it is, a secret goes only into
+    a control that is for it, a control keeps its value unless a key is for it, and no control gets a value that it
+    would refuse. A key that is not in the result went nowhere.
 
     A control's index counts `input`, `select` and `textarea` in document order from 0, hidden ones included.
 

@@ -19,9 +19,11 @@ from gwob_jax.files.paths import local_path
 from gwob_jax.files.text import read_text, suffix_of
 from gwob_jax.files.values import as_int, check_version, fields_of
 from gwob_jax.sites.blueprint import Blueprint
-from gwob_jax.sites.design.generator import LEVELS, generate_site, wild_site
+from gwob_jax.sites.design.generator import LEVELS, generate_site
 from gwob_jax.sites.design.lowering import lower
 from gwob_jax.sites.design.parts import FORMAT, FORMAT_VERSION, Site, SiteFile
+from gwob_jax.sites.design.teacher import taught_words
+from gwob_jax.sites.design.wild import wild_site
 from gwob_jax.sites.html.files import import_page, is_labels_file, is_page, labels_beside
 from gwob_jax.sites.html.formasaurus import formasaurus_sites
 
@@ -58,6 +60,7 @@ BUNDLED: dict[str, Callable[[str, int | None], Batch]] = {
     "hardest": partial(_generated, partial(generate_site, level=4), 500),
     **{f"level{level}": partial(_generated, partial(generate_site, level=level), 1000) for level in LEVELS},
     "wild": partial(_generated, wild_site, 2000),
+    "taught": partial(_generated, lambda seed: wild_site(seed, taught_words()), 2000),
     "formasaurus": partial(_real, False),
     "formasaurus-test": partial(_real, True),
 }

@@ -12,6 +12,12 @@ from gwob_jax.core.state import Outcome
 _Z = 1.959964  # of a 95% interval
 
 
+def wilson_interval(wins: int, count: int) -> tuple[float, float]:
+    rate, spread = wins / count, _Z**2 / count
+    centre, half = rate + spread / 2, math.sqrt(spread * rate * (1 - rate) + spread**2 / 4)
+    return max((centre - half) / (1 + spread), 0.0), min((centre + half) / (1 + spread), 1.0)
+
+
 @dataclass(frozen=True)
 class Evaluation:
     """Each is [episodes]."""
@@ -28,9 +34,7 @@ class Evaluation:
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's 95% interval of the success rate."""
-        n, p = len(self.outcomes), self.success_rate
-        centre, half = p + _Z**2 / (2 * n), _Z * math.sqrt(p * (1 - p) / n + _Z**2 / (4 * n**2))
-        return max((centre - half) / (1 + _Z**2 / n), 0.0), min((centre + half) / (1 + _Z**2 / n), 1.0)
+        return wilson_interval(int((self.outcomes == Outcome.SUCCESS).sum()), len(self.outcomes))
 
     def grouped(self, names: Sequence[str]) -> dict[str, "Evaluation"]:
         """Split by the name that `names` gives each task."""

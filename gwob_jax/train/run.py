@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import flax.linen as nn
 import jax
@@ -165,7 +165,7 @@ def _draw_pictures(policy: Policy, parts: Parts, folder: RunFolder) -> None:
         if parts.tasks and 1 < len(parts.tasks.groups) <= _MOST_TASKS_TOLD:
             plot_tasks({settings.env: folder.read_metrics()}, folder.path / "tasks.png")
         if isinstance(env, Env | Wrapper) and isinstance(getattr(env, "world", None), PicturedWorld):
-            episode = policy.rollout(env, parts.params, seed=settings.seed)
+            episode = policy.rollout(cast(Env, env), parts.params, seed=settings.seed)  # a wrapper passes all else on
             if isinstance(episode.states[0], State) and env.world.can_draw(episode.states[0], parts.params):
                 with replacing(folder.path / "episode.gif") as file:
                     episode.save_gif(file)

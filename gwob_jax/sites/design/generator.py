@@ -84,7 +84,7 @@ class _SiteWriter(FormWriter):
         return [*kept, {"type": widget, "content": self.groups(moved)}]
 
     def ending(self, in_menu: bool) -> list[Record]:
-        submit: Record = {"type": "button", "label": self.translated(self.purpose, "buttons")}
+        submit: Record = {"type": "button", "label": self.say(self.purpose["buttons"])}
         if in_menu:
             submit = {"type": "menu", "label": self.phrase("menus"), "content": [*self.links(2), submit]}
         others = sometimes(self.rng, 0.3, self.button("quits", "leave")) + self.links(2)
@@ -112,14 +112,7 @@ class _SiteWriter(FormWriter):
         holds_submit = "menu" in widgets and rng.random() < 0.5
         ending = self.ending(holds_submit)
         parts = [self.wizard(parts, ending)] if "wizard" in widgets else parts + ending
-        top = sometimes(rng, 0.7, {"type": "heading", "label": self.translated(self.purpose, "headings")})
-        if self.style.wild:  # as the HTML reader gives it
-            for _ in range(rng.choice((0, 0, 1, 2))):  # what follows a button or a link is still part of the form
-                early = [{"type": "button", "label": self.translated(self.purpose, "buttons")}] * 2
-                parts.insert(
-                    rng.randrange(len(parts)), rng.choice([*early, self.button("openers", "nothing"), *self.links(1)])
-                )
-            return [{"type": "group", "content": [*top, *parts]}]
+        top = sometimes(rng, 0.7, {"type": "heading", "label": self.say(self.purpose["headings"])})
         top += sometimes(rng, 0.3, {"type": "paragraph", "label": self.phrase("notes")})
         if "menu" in widgets and not holds_submit:
             top.insert(0, {"type": "menu", "label": self.phrase("menus"), "content": self.links(3)})  # type: ignore[dict-item]
@@ -142,11 +135,3 @@ def generate_site(seed: int, level: int = 2, held_out: bool = False) -> Site:
     writer = _SiteWriter(rng, Style(1, 0) if level == 4 else Style(0.5 * held_out))
     content = writer.content(widgets_for(rng, level, held_out), level == 4 or (level == 3 and rng.random() < 0.5))
     return Site.model_validate({"name": f"level {level}", "content": content, "profile": writer.whole_profile()})
-
-
-def wild_site(seed: int) -> Site:
-    """A plain form as the web has them, in any of many languages."""
-    rng = random.Random(f"{seed} wild")
-    writer = _SiteWriter(rng, Style(named=0.88, wild=True))
-    content = writer.content(sometimes(rng, 0.04, "details"), has_twins=False)
-    return Site.model_validate({"name": "wild", "content": content, "profile": writer.whole_profile()})

@@ -23,6 +23,18 @@ def wordings() -> dict[str, Any]:
     return tomllib.loads((DATA_DIR / "wordings.toml").read_text(encoding="utf-8"))
 
 
+@functools.cache
+def captions() -> dict[str, Any]:
+    return tomllib.loads((DATA_DIR / "captions.toml").read_text(encoding="utf-8"))
+
+
+@functools.cache
+def translations(name: str) -> list[str]:
+    """A concept's captions in every language but English."""
+    texts = [language.get(name, "") for code, language in captions()["languages"].items() if code != "en"]
+    return [each for text in (*texts, concept(name).get("foreign", "")) if text for each in alternatives(text)]
+
+
 def concept(name: str) -> dict[str, str]:
     return wordings()["concepts"].get(name, {})
 

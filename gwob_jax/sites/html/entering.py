@@ -11,11 +11,15 @@ from gwob_jax.sites.html.asking import (
     Asks,
     asks_for,
     is_captioned,
+    is_common,
+    is_for_something_else,
     is_mentioned,
     names_an_account,
     repeats_the_box_before,
     secret_asked_for,
+    stated_keys,
 )
+from gwob_jax.sites.html.autocomplete import stated
 from gwob_jax.sites.html.controls import objection, options_of
 from gwob_jax.sites.html.page import Entry, Page
 from gwob_jax.sites.html.task import is_usable, title_of
@@ -103,27 +107,57 @@ class _Rules:
             is_a_switch = self.entries[i].record["type"] == "checkbox" and plainest == [i]
             return is_a_switch or (i in plainest and asks >= Asks.IN_OTHER_WORDS and len(held) == 1)
         is_an_edit = held and max(self.asks[key]) == Asks.BY_NAME and not self.secrets[key]
-        return i in plainest if is_an_edit else asks > Asks.NOT
+        return i in plainest if is_an_edit else asks > Asks.NOT or self._is_left_to_the_policy(i, key)
+
+    def _is_left_to_the_policy(self, i: int, key: str) -> bool:
+        """No list knows every caption of a common key. An empty box may take one, unless the page says otherwise."""
+        entry = self.entries[i]
+        is_a_box = entry.record["type"] not in ("checkbox", "radio")
+        is_plain = not self.secrets[key] and not self.wanted[i] and self.profile[key].lower() not in ("true", "false")
+        return is_a_box and is_plain and is_common(key) and not is_for_something_else(entry, key)
+
+    def by_the_standard(self) -> dict[int, str | None]:
+        """For each control with a valid `autocomplete` attribute, its key, or None if the profile lacks that."""
+        said = {i: stated(entry.tag) for i, entry in enumerate(self.entries)}
+        decided: dict[int, str | None] = {}
+        owners: dict[tuple[str, tuple[str, ...]], str] = {}  # the section that each key went to first
+        for i, (field, section, qualifiers) in said.items():
+            entry = self.entries[i]
+            # Pages write new-password on any box, to turn the browser's own filling off.
+            is_misused = field.endswith("password") and self.wanted[i] != secrets.PASSWORD
+            if not field or is_misused or entry.record["type"] in ("checkbox", "radio"):
+                continue
+            keys = [key for key in stated_keys(entry, self.profile) if self._may_hold(i, key)]
+            is_changed = any(each.key == "password" and self.entries[j].form is entry.form for j, each in said.items())
+            if not keys and (field == "username" or (field == "new password" and not is_changed)):
+                continue  # an e-mail address may be the name, and a sign-up's password is new
+            keys = [key for key in keys if owners.setdefault((key, qualifiers), section) == section]
+            decided[i] = next((key for key in keys if not entry.record.get("value") or self.allows(i, key)), None)
+        return decided
 
     def keys_by_control(self, proposed: Mapping[int, str]) -> dict[int, str]:
-        """What the policy proposes and the rules allow, and then each key that is left and has one plain place."""
-        keys = {}
+        """What the standard decides, what the policy proposes and the rules allow, and what a key's own name says."""
+        decided = self.by_the_standard()
+        keys = {i: key for i, key in decided.items() if key is not None}
         for i, entry in enumerate(self.entries):
             key = next((proposed[index] for index in entry.record["source"] if index in proposed), None)
-            if key is not None and self.allows(i, key):
+            if key is not None and i not in decided and self.allows(i, key):
                 keys[i] = key
         for key in sorted(self.profile, key=lambda key: -max(self.asks[key], default=0)):
             plainest = self.plainest(key)
-            if len(plainest) != 1 or not self.allows(i := plainest[0], key):
+            if len(plainest) != 1 or (i := plainest[0]) in decided or not self.allows(i, key):
                 continue
             asks, rival = self.asks[key][i], self.asks[keys[i]][i] if i in keys else Asks.NOT
-            is_plain = asks >= Asks.IN_OTHER_WORDS or self.entries[i].record["type"] in ("checkbox", "radio")
+            record = self.entries[i].record
+            is_the_policys = is_common(key) and not record.get("value")  # no list of words stands in for it
+            is_plain = asks >= (Asks.BY_NAME if is_the_policys else Asks.IN_OTHER_WORDS)
             wins = not rival or (asks > rival and is_captioned(self.entries[i], key))
-            if is_plain and wins and (key not in keys.values() or asks == Asks.BY_NAME):
+            is_free = key not in keys.values() or asks == Asks.BY_NAME
+            if (is_plain or record["type"] in ("checkbox", "radio")) and wins and is_free:
                 keys[i] = key
         for i, entry in enumerate(self.entries):
             follows_a_password = i - 1 in keys and self.wanted[i - 1] == self.wanted[i] == secrets.PASSWORD
-            if follows_a_password and repeats_the_box_before(entry):
+            if follows_a_password and repeats_the_box_before(entry) and i not in decided:
                 keys[i] = keys[i - 1]
         return keys
 

@@ -1,6 +1,5 @@
 """A page with its task: which key each control takes, a profile that fits, and the button that ends it."""
 
-import functools
 import itertools
 import random
 import zlib
@@ -12,7 +11,8 @@ from gwob_jax.errors import InputError, brief, unknown
 from gwob_jax.files.values import as_name
 from gwob_jax.sites.design.fields import control_of
 from gwob_jax.sites.design.parts import Part, Site
-from gwob_jax.sites.design.wordings import alternatives, concept, invented, spare_concepts, wordings
+from gwob_jax.sites.design.wordings import concept, invented, spare_concepts
+from gwob_jax.sites.html.autocomplete import stated
 from gwob_jax.sites.html.controls import TIME_FORMATS, Record
 from gwob_jax.sites.html.document import Tag
 from gwob_jax.sites.html.page import Entry, Page
@@ -20,12 +20,6 @@ from gwob_jax.sites.patterns import values_that_fit
 
 ANY = "*"  # in place of a key: whatever the control holds is right
 
-_OTHER_TOKENS = """
-    honorific-suffix nickname one-time-code address-line3 address-level3 address-level4 cc-given-name
-    cc-additional-name cc-family-name transaction-currency transaction-amount tel-country-code tel-area-code
-    tel-local-prefix tel-local-suffix tel-extension impp photo
-""".split()
-_QUALIFIERS = ("shipping", "billing", "home", "work", "mobile", "fax", "pager")
 _FALLBACKS = ("Abcdef12!x", "Sample", "sample", "SAMPLE", "ab", "a@example.com", "https://example.org", "1990-05-17")
 
 
@@ -41,31 +35,15 @@ class Imported(NamedTuple):
     notes: list[str]  # what was left out or changed
 
 
-@functools.cache
-def _keys_by_token() -> dict[str, str]:
-    concepts = wordings()["concepts"].items()
-    known = {token: name for name, about in concepts for token in alternatives(about.get("autocomplete", "off"))}
-    others = {token: token.replace("cc-", "card ").replace("-", " ") for token in _OTHER_TOKENS}
-    return known | others | {"new-password": "new password", "off": ""}
-
-
-def stated_key(tag: Tag) -> str:
-    """What its `autocomplete` attribute says that it is for, less the words that say whose."""
-    tokens = tag.get("autocomplete").lower().split()
-    return next(filter(None, map(_keys_by_token().get, reversed(tokens))), "")
-
-
 def _stated_answers(tags: Sequence[Tag]) -> dict[int, str]:
     """A sign-up's new password is just the password. It is "new" only beside the current one."""
-    tokens = {tag: tag.get("autocomplete").lower().split() for tag in tags if stated_key(tag)}
-    changing = {tag.form for tag in tokens if "current-password" in tokens[tag]}
-    sections = {tag: tokens[tag][0][8:] if tokens[tag][0].startswith("section-") else "" for tag in tokens}
-    has_sections = len(set(sections.values())) > 1
+    said = {tag: stated(tag) for tag in tags if stated(tag).key}
+    changing = {tag.form for tag in said if said[tag].key == "password"}
+    has_sections = len({each.section for each in said.values()}) > 1
     answers: dict[int, str] = {}
-    for tag in tokens:
-        key = "password" if stated_key(tag) == "new password" and tag.form not in changing else stated_key(tag)
-        words = [sections[tag] if has_sections else "", *(word for word in tokens[tag] if word in _QUALIFIERS), key]
-        answers[tag.index] = " ".join(filter(None, words))
+    for tag, (key, section, qualifiers) in said.items():
+        key = "password" if key == "new password" and tag.form not in changing else key
+        answers[tag.index] = " ".join(filter(None, [section if has_sections else "", *qualifiers, key]))
     return answers
 
 
