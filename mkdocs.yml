@@ -24,7 +24,7 @@ nav:
   - index.md
   - tutorial.md
   - glossary.md
-  - Envs: [environments.md, forms.md, shops.md, sites.md, miniwob.md]
-  - How to: [own-site.md, own-catalogue.md, own-network.md, own-task.md, own-env.md, own-curriculum.md, language-models.md, cluster.md]
+  - Envs: [environments.md, forms.md, shops.md, sites.md, miniwob.md, apps.md]
+  - How to: [browse.md, own-site.md, own-catalogue.md, own-network.md, own-task.md, own-env.md, own-curriculum.md, language-models.md, webshop-text.md, cluster.md]
   - Measured: [results.md, performance.md]
   - Reference: [training.md, verifier.md, files.md, migration.md, api.md, architecture.md, contributing.md, changelog.md]

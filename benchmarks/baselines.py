@@ -20,6 +20,7 @@ HELD_OUT = {
     "MiniWoB-v0": {"split": "test"},
     "Shop-v1": {"split": "test"},
     "Checkout-v1": {"split": "test"},
+    "Apps-v0": {"split": "test"},
 }
 BOXES = jnp.array([Role.TEXT_BOX, Role.PASSWORD_BOX, Role.NUMBER_BOX, Role.SELECT])
 OPENERS = jnp.array([Role.TAB, Role.DISCLOSURE])

@@ -23,6 +23,7 @@ Options = Mapping[str, Any]
 
 FORMS, SHOP, CHECKOUT = "Forms-v0", "Shop-v0", "Checkout-v0"
 SITES, MINIWOB, SHOP_V1, CHECKOUT_V1 = "Sites-v0", "MiniWoB-v0", "Shop-v1", "Checkout-v1"
+APPS = "Apps-v0"
 CLASSIC_NETWORKS, PAGE_NETWORKS = ("pointer", "matching", "recurrent", "transformer"), ("page", "reader", "shopper")
 
 
@@ -75,7 +76,9 @@ PAGE_TRAINING = {
 # Whether a product fits is learned mostly by the critic, which therefore weighs more.
 _READING_TRAINING = PAGE_TRAINING | {"gamma": 0.98, "gae_lambda": 0.85, "entropy_weight": 0.06, "value_weight": 4.0}
 _SMALL_PAGES = {"tokens": 16, "word_width": 16, "entropy_weight": 0.05, "row_entropy_weight": 0.05}
-_IN_WORDS = {"tasks": "all", "instances": 100, "parts": 6, "tokens": 24, "steps": 4_000_000, "imitation": "dagger"}
+# An expert's labels are so telling that many small steps of the optimizer beat a few large ones.
+_IMITATING = {"imitation": "dagger", "minibatches": 32, "learning_rate": 3e-3, "value_weight": 0.1}
+_IN_WORDS = _IMITATING | {"tasks": "all", "instances": 100, "parts": 6, "tokens": 24, "steps": 3_000_000}
 
 _CLASSIC = ("observation", "elements", "use_conceptual", "max_elements", "encoding")
 _FORM = ("designs", "difficulty", "max_fields", "max_decoys", "grow_to_fit")
@@ -181,6 +184,15 @@ ENVS = {
         training=_READING_TRAINING | {"steps": 4_000_000},
         training_options=_TRAIN_SPLIT,
         held_out=lambda designs: _TEST_SPLIT | {"designs": designs},
+    ),
+    APPS: EnvRecord(
+        "gwob_jax.apps.world:AppWorld",
+        ("designs", "encoding", "instances", "split", "seed"),
+        rewards=PAGE_REWARDS | {"max_steps_in_episode": 40},
+        training=PAGE_TRAINING | _IMITATING | {"steps": 4_500_000, "tokens": 48, "width": 48},
+        networks=("page",),
+        training_options={"instances": 2500},
+        held_out=lambda designs: _TEST_SPLIT | {"designs": designs, "instances": None},
     ),
 }
 UNREGISTERED = EnvRecord("", (), {}, ENVS[FORMS].training, networks=CLASSIC_NETWORKS + PAGE_NETWORKS)

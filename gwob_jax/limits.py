@@ -36,6 +36,9 @@ SITE_STEPS = 31  # of a wizard; each takes a bit of one uint32
 CONDITIONS = 256  # an element names each of its two in one byte
 FACTS = 4_096  # the tests on single values that a site's conditions come to
 OPERATIONS = 8
+APP_TABLES = 8
+APP_COLUMNS = 10  # with APP_TABLES, so that the forms and a list fit SITE_CELLS
+APP_RECORDS = 250  # of a table; sorting compares each with each
 REQUEST_BYTES = 4 * 2**20
 BATCHED_REQUESTS = 1_024
 

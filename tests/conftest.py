@@ -58,3 +58,16 @@ def forget_registered_envs():
     yield
     for env_id in ENVS.keys() - before:
         del ENVS[env_id]
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    from gwob_jax.browser.chromium import launch, why_no_browser
+
+    if reason := why_no_browser():
+        pytest.skip(reason)
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright, launch(playwright) as browser:
+        playwright.selectors.set_test_id_attribute("bid")  # as BrowserGym does
+        yield browser

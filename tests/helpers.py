@@ -23,6 +23,7 @@ SMALL_ENVS = {
     "MiniWoB-v0": {"instances": 12},
     "Shop-v1": {"split": "test"},
     "Checkout-v1": {"split": "test"},
+    "Apps-v0": {"instances": 4},
 }
 
 made = functools.cache(gwob_jax.make)

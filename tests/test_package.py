@@ -47,9 +47,8 @@ def test_the_dependencies_are_what_is_imported():
     packages = importlib.metadata.packages_distributions()
     imported = names(packages[top][0] for top in tops - sys.stdlib_module_names - {"gwob_jax"})
     extras = project["optional-dependencies"]
-    assert imported == names(
-        project["dependencies"] + extras["browser"] + extras["miniwob"] + extras["serve"] + extras["tensorboard"]
-    )
+    optional = [line for name in ("browser", "miniwob", "serve", "teacher", "tensorboard") for line in extras[name]]
+    assert imported | {"websockets"} == names(project["dependencies"] + optional)  # uvicorn imports that one
 
 
 def test_the_public_names_stay():

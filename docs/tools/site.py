@@ -9,11 +9,13 @@ from mkdocs.structure.files import File
 ROOT = Path(__file__).resolve().parent.parent.parent
 OUTER_PAGES = {"index.md": "README.md", "contributing.md": "CONTRIBUTING.md", "changelog.md": "CHANGELOG.md"}
 LINKED = (
-    "examples/*.*",
-    "benchmarks/*.py",
+    "examples/**/*.*",
+    "benchmarks/**/*.py",
     "notebooks/*.ipynb",
     "designs/s*.*",
-    "designs/wordings.toml",
+    "designs/*wordings.toml",
+    "designs/captions.toml",
+    "designs/apps.toml",
     "LICENSE",
     "*.cff",
 )

@@ -8,7 +8,8 @@ import jax
 import numpy as np
 
 from gwob_jax.bench.timing import Measurement, Workload, measure
-from gwob_jax.browser.env import BrowserEnv, why_no_browser
+from gwob_jax.browser.chromium import why_no_browser
+from gwob_jax.browser.env import BrowserEnv
 from gwob_jax.browser.miniwob.actions import NONE, RealActions
 from gwob_jax.browser.miniwob.real import RealTask, why_no_miniwob
 from gwob_jax.compat.a2perf.env import WebNavigationEnv

@@ -16,7 +16,7 @@ import jax
 from gwob_jax.bench.interfaces import adapter_workloads, measure_browser
 from gwob_jax.bench.steps import env_workload, fill_workload, ppo_workload, shapes_of, tree_bytes
 from gwob_jax.bench.timing import Measurement, Workload, measure, time_in_turns
-from gwob_jax.envs import CHECKOUT, CHECKOUT_V1, FORMS, MINIWOB, SHOP, SHOP_V1, SITES
+from gwob_jax.envs import APPS, CHECKOUT, CHECKOUT_V1, FORMS, MINIWOB, SHOP, SHOP_V1, SITES
 from gwob_jax.errors import GwobWarning
 from gwob_jax.train.settings import make_settings
 from gwob_jax.version import VERSION
@@ -49,7 +49,7 @@ CASES = {
     "Forms-v0, dense": Case("dense", FORMS, _LEVEL | {"elements": "all", "observation": "dense"}),
     "Shop-v0, dense": Case("dense", SHOP, {"observation": "dense"}),
     **_with_each_actor("shop", SHOP, CHECKOUT, SHOP_V1, CHECKOUT_V1),
-    **_with_each_actor("sites", SITES, MINIWOB),
+    **_with_each_actor("sites", SITES, MINIWOB, APPS),
     "MiniWoB-v0, joined": Case("sites", MINIWOB, {"fields": False, "parts": 6, "instances": 20}),
 }
 

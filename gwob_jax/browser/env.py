@@ -1,11 +1,12 @@
 """An env's tasks as real pages in headless Chromium, with the same observation and action."""
 
-import os
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from types import TracebackType
 from typing import Any
 
+from gwob_jax.apps.world import AppWorld
+from gwob_jax.browser.apps import AppDriver
+from gwob_jax.browser.chromium import launch, why_no_browser
 from gwob_jax.browser.driver import Driver
 from gwob_jax.browser.pages import PageDriver
 from gwob_jax.browser.sites import SiteDriver
@@ -13,26 +14,12 @@ from gwob_jax.browser.thread import OnThread
 from gwob_jax.classic.dom.world import DomWorld
 from gwob_jax.core.env import Env
 from gwob_jax.core.state import Observation, Outcome, Params, State
-from gwob_jax.errors import InputError, RunError, needs_extra
+from gwob_jax.errors import InputError, RunError
 from gwob_jax.host.calls import as_action
 from gwob_jax.render import BODY_WIDTH, WINDOW_HEIGHT
 from gwob_jax.sites.world import SiteWorld
 
-_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
-_QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic",
-          "--no-first-run", "--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND")  # fmt: skip
-
-
-def chromium_path() -> str | None:
-    return next(filter(None, map(shutil.which, (os.environ.get("GWOB_CHROMIUM") or "", *_NAMES))), None)
-
-
-def why_no_browser() -> str | None:
-    try:
-        import playwright  # noqa: F401
-    except ImportError:
-        return needs_extra("playing real pages", "browser")
-    return None if chromium_path() else "no Chromium is on PATH; install it, or name it in GWOB_CHROMIUM"
+_DRIVERS: dict[type, Any] = {AppWorld: AppDriver, SiteWorld: SiteDriver, DomWorld: PageDriver}
 
 
 class BrowserEnv:
@@ -56,18 +43,18 @@ class BrowserEnv:
             raise InputError("the browser env gives the compact, actionable observation only")
         if reason := why_no_browser():
             raise InputError(reason)
-        from playwright.sync_api import Error, sync_playwright
+        from playwright.sync_api import sync_playwright
 
         self.env, self.params = env, env.default_params if params is None else params
         self._driver: Driver | None = None
         self._thread = ThreadPoolExecutor(1)
         self._playwright = OnThread(lambda: sync_playwright().start(), self._thread)()
         try:
-            self._browser = self._playwright.chromium.launch(executable_path=chromium_path(), args=_QUIET)
-        except Error as error:
+            self._browser = launch(self._playwright)
+        except RunError:
             self._playwright.stop()
             self._thread.shutdown()
-            raise RunError(f"Chromium did not start: {str(error).splitlines()[0]}") from None
+            raise
         self.page = self._browser.new_page(viewport={"width": BODY_WIDTH, "height": WINDOW_HEIGHT})
 
     def close(self) -> None:
@@ -87,7 +74,7 @@ class BrowserEnv:
         html = self._world.export_html(state)
         self.page.goto("about:blank")  # a new window object, so that the last page's script is gone
         self.page.set_content(html)
-        driver = SiteDriver if isinstance(self._world, SiteWorld) else PageDriver
+        driver = next(driver for kind, driver in _DRIVERS.items() if isinstance(self._world, kind))
         self._driver, self._time, self._is_over = driver(self.page, self.env, self.params, state), 0, False
         return self._driver.observe(0)[0]
 

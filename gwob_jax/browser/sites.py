@@ -17,29 +17,35 @@ from gwob_jax.sites.controls import Control
 from gwob_jax.sites.design.fields import sample_of
 from gwob_jax.sites.world import SiteWorld
 
-_INERT_ROLES = (Role.TEXT, Role.HEADING, Role.GROUP, Role.DIALOG, Role.ALERT)
+_INERT_ROLES = (Role.OTHER, Role.TEXT, Role.HEADING, Role.GROUP, Role.DIALOG, Role.ALERT)
 
 
 class SiteDriver:
     """The profile and the instruction come from the episode. All else is read from the page."""
 
+    script = "read_site.js"
+
     def __init__(self, page: Any, env: Env, params: Params, state: State) -> None:
         assert isinstance(env.world, SiteWorld)
         self.page, self._library, self._sizes, self._params = page, env.world.library, env.config, params
-        self._seen = env.world.see(state)[0]
+        self._seen, self._site = env.world.see(state)[0], env.world.site(int(state.site))
 
-    def _element(self, read: dict[str, Any]) -> Element:
+    def _look_and_content(self, read: dict[str, Any]) -> tuple[Look, str]:
         traits = {name: read[name] for name in Look._fields if name in read}
         look = Look(**traits)._replace(role=Role[read["role"].upper()], options=sample_of(read["options"]))
-        if not self._library.knows(look, read["content"]):
-            raise RunError(f"the page shows what the site's design does not: {look}, holding {brief(read['content'])}")
-        flags = SiteFlag(sum(bit for bit in SiteFlag if read[str(bit.name).lower()]))
-        return Element(read["slot"], look, read["content"], flags)
+        return look, read["content"]
+
+    def _element(self, read: dict[str, Any]) -> Element:
+        look, content = self._look_and_content(read)
+        if not self._library.knows(look, content):
+            raise RunError(f"the page shows what the site's design does not: {look}, holding {brief(content)}")
+        flags = SiteFlag(sum(bit for bit in SiteFlag(self._sizes.flags) if read[str(bit.name).lower()]))
+        return Element(read["slot"], look, content, flags)
 
     def observe(self, time: int) -> tuple[Observation, Outcome]:
-        read = self.page.evaluate(asset(__package__, "read_site.js"))
+        read = self.page.evaluate(asset(__package__, self.script))
         self._elements = {element["slot"]: (i, element) for i, element in enumerate(read["elements"])}
-        seen = self._seen._replace(elements=list(map(self._element, read["elements"])))
+        self._seen = seen = self._seen._replace(elements=list(map(self._element, read["elements"])))
         observation = observation_of_page(seen, self._sizes, self._library)
         return observation | {"time_step": time_step(jnp.int32(time), self._params)}, Outcome[read["outcome"].upper()]
 
@@ -48,8 +54,8 @@ class SiteDriver:
         rows = self._sizes.rows
         if source < rows:
             return {0: "", **{row: value for row, (_, value) in self._seen.rows.items()}}.get(source)
-        is_free = self.page.evaluate(_TAKES_ANY_TEXT, index)
-        return self._elements[source - rows][1]["content"] if is_free and source - rows in self._elements else None
+        copied = self._seen.element(source - rows)
+        return copied.content if copied and self.page.evaluate(_TAKES_ANY_TEXT, index) else None
 
     def act(self, row: int, element: int) -> None:
         if element not in self._elements:
@@ -70,4 +76,4 @@ class SiteDriver:
 
 
 _TAKES_ANY_TEXT = """(i) => window.controls[i].matches(
-  ":is(textarea, [type=text], [type=password], [type=tel]):not([pattern], [minlength], [maxlength])")"""
+  ":is(textarea, [type=text], [type=password], [type=tel]):not([pattern], [minlength], [maxlength], [inputmode])")"""

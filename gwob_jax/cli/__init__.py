@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
-from gwob_jax.cli import bench, catalog, designs, evaluate, fill, plot, record, serve, text, train
+from gwob_jax.cli import bench, browse, catalog, designs, evaluate, fill, plot, record, serve, text, train
 from gwob_jax.cli.shared import keep_compiled_programs
 from gwob_jax.errors import GwobError, GwobWarning
 from gwob_jax.version import VERSION
@@ -26,7 +26,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"gwob_jax {VERSION}")
     _add_import(parser)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (train, evaluate, plot, fill, record, designs, catalog, bench, text, serve):
+    for module in (train, evaluate, plot, fill, browse, record, designs, catalog, bench, text, serve):
         module.add_commands(commands)
     return parser
 

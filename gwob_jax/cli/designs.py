@@ -13,7 +13,7 @@ from gwob_jax.cli.shared import (
     refuse_to_overwrite,
     seed,
 )
-from gwob_jax.envs import ENVS, FORMS, SITES
+from gwob_jax.envs import ENVS, FORMS, SITES, make_env
 from gwob_jax.errors import InputError
 from gwob_jax.files.paths import local_path
 from gwob_jax.files.writing import replacing, write_text
@@ -41,7 +41,7 @@ def add_commands(commands: Commands) -> None:
     generate.add_argument("--seed", type=seed, default=0, help="0 gives the bundled sets")
     generate.add_argument("--count", type=int, default=1000, metavar="N", help="sites in each training set")
 
-    export = add_command(actions, "export", _export, "write a form, shop or checkout task as one HTML file")
+    export = add_command(actions, "export", _export, "write a form, a shop or an application as one HTML file")
     export.add_argument("file", metavar="FILE", nargs="?", help="the same as --designs")
     add_task_options(export)
     export.add_argument("--site", type=int, default=0, metavar="I", help="which site of the file (default: 0)")
@@ -65,7 +65,7 @@ def _tool(source: str | None, options: argparse.Namespace) -> ModuleType:
     """The module for the designs' format."""
     env_id = env_for(source, options) or FORMS
     if not (design_format := ENVS[env_id].design_format):
-        raise InputError(f"{env_id} has no designs of its own, so none can be checked, drawn or exported")
+        raise InputError(f"{env_id} has no designs of its own, so none can be checked or drawn")
     return {"forms": forms, "sites": sites}[design_format]
 
 
@@ -73,11 +73,22 @@ def _check(options: argparse.Namespace) -> None:
     _tool(options.file, options).check(options)
 
 
+def _html_of_a_task(source: str | None, options: argparse.Namespace) -> str:
+    import jax
+
+    env = make_env(options.env, designs=source, encoding=options.encoding, seed=options.seed)
+    _, state = env.reset_to(jax.random.key(options.seed), **{env.world.task_noun: options.site})
+    return env.world.export_html(state)
+
+
 def _export(options: argparse.Namespace) -> None:
     source, path = options.file or options.designs, local_path(options.out)
     path = path / "index.html" if path.is_dir() or not path.suffix else path
     refuse_to_overwrite(path, options.force)
-    write_text(path, _tool(source, options).html(source, options))
+    if options.env and not ENVS[options.env].design_format:
+        write_text(path, _html_of_a_task(source, options))
+    else:
+        write_text(path, _tool(source, options).html(source, options))
     print(f"Wrote {path}. Open it in a browser.")
 
 

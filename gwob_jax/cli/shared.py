@@ -9,7 +9,7 @@ import platform
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import platformdirs
 
@@ -45,6 +45,22 @@ def add_task_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--catalog", metavar="FILE", help="a catalogue")
     add_encoding(parser)
     parser.add_argument("--seed", type=seed, default=0)
+
+
+def add_text_env_options(parser: argparse.ArgumentParser, about: str) -> None:
+    """For `text_env_options`, which also reads --designs, --catalog, --encoding, --split and --step-limit."""
+    parser.add_argument("--env", choices=ENVS, help=f"the env {about}")
+    parser.add_argument("--tasks", nargs="+", metavar="NAME", help="of MiniWoB++, parted by spaces or commas")
+    parser.add_argument("--instances", type=int, metavar="N", help="pages for each of those, or applications")
+    parser.add_argument("--parts", type=int, metavar="N", help="also join up to this many of those tasks")
+    parser.add_argument(
+        "--no-fields", dest="fields", action="store_false", default=None, help="and word them variously"
+    )
+
+
+def text_env_options(options: argparse.Namespace) -> dict[str, Any]:
+    names = ("instances", "parts", "fields", "designs", "catalog", "encoding", "split", "step_limit")
+    return {name: getattr(options, name) for name in names} | {"tasks": options.tasks and ",".join(options.tasks)}
 
 
 def env_for(designs: str | None, options: argparse.Namespace) -> str | None:

@@ -65,7 +65,8 @@ class Family(abc.ABC, Generic[SceneT]):
         own_env, own_params = gwob_jax.make(OneButton())
     """
 
-    kinds: ClassVar[tuple[RowKind, ...]] = tuple(RowKind)  # naming only those that occur makes a step faster
+    # Naming only those that occur makes a step faster. A family with rows of the kind UNTOUCHED must name its own.
+    kinds: ClassVar[tuple[RowKind, ...]] = tuple(kind for kind in RowKind if kind != RowKind.UNTOUCHED)
     has_levels: ClassVar[bool] = True  # whether `start` follows `params.level`. If not, a curriculum chooses tasks
     ablations: ClassVar[tuple[str, ...]] = ()  # those of `evaluate` that its tables support
 

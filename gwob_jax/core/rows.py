@@ -34,6 +34,7 @@ class RowKind(Code):
     FLOOR = 6  # the least price
     UNWANTED = 7
     EITHER = 8  # it does as well as the next row, which gets the verdict
+    UNTOUCHED = 9  # that nothing else has changed
 
 
 class Verdict(Code):
@@ -77,6 +78,7 @@ _CLASSES = (
     ((RowKind.OPTION,), "option_weight", Outcome.OPTION_MISSED),
     ((RowKind.KIND, RowKind.ATTRIBUTE, RowKind.UNWANTED, RowKind.FLOOR), "attribute_weight", Outcome.WRONG_ATTRIBUTE),
     ((RowKind.PRICE,), "price_weight", Outcome.OVER_BUDGET),
+    ((RowKind.UNTOUCHED,), None, Outcome.HARM),
 )
 
 

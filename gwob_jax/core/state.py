@@ -28,6 +28,7 @@ class Outcome(Code):
     WRONG_ATTRIBUTE = 4
     OPTION_MISSED = 5
     WRONG_FIELD = 6
+    HARM = 7  # a record was changed that the task did not ask for; it comes before any other mistake
 
 
 class Params(struct.PyTreeNode):

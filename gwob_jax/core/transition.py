@@ -11,7 +11,7 @@ from gwob_jax.core import cpu
 from gwob_jax.core.arrays import PyTree, flag, select
 from gwob_jax.core.family import Events, Family
 from gwob_jax.core.protocol import Info
-from gwob_jax.core.rows import joined_rows, judge
+from gwob_jax.core.rows import RowKind, joined_rows, judge
 from gwob_jax.core.state import Observation, Outcome, Params, State
 from gwob_jax.errors import InputError
 
@@ -95,6 +95,9 @@ def transition(
     parts = family.verdicts_in_parts(scene, params)
     potential, judged = judge(parts, family.kinds, params)
     outcome = jnp.where(events.submitted, judged, flag(events.left, Outcome.LEFT_SITE))
+    if RowKind.UNTOUCHED in family.kinds:  # running out of time hides no harm
+        is_last_step = before.time + 1 >= params.max_steps_in_episode
+        outcome = jnp.where(is_last_step & (judged == Outcome.HARM), judged, outcome)
     after = before.replace(time=before.time + 1, last_action=action, potential=potential, outcome=outcome)
     reward, unshaped = _rewards(family, before, after, events, params)
     if before.needs is not None:  # compiled code cannot raise, and these params lack words that the episode has

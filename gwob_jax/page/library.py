@@ -78,6 +78,9 @@ class Library:
             self.strings.append(text)
         return id
 
+    def id_of(self, text: str) -> int | None:
+        return self._string_ids.get(text)
+
     def value(self, value: str | int) -> int:
         return value if isinstance(value, int) else self.string(value)
 

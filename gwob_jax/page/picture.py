@@ -1,6 +1,9 @@
 """A site's page as a picture: at its own boxes if it has any, and else one element under another."""
 
-from gwob_jax.page.secrets import MASK, masked, secrets_of
+import itertools
+
+from gwob_jax.page.plain import IN_A_ROW
+from gwob_jax.page.secrets import MASK, masked
 from gwob_jax.page.seen import BOX_ROLES, TICK_ROLES, Element, Seen
 from gwob_jax.page.tables import Role, SiteFlag
 from gwob_jax.page.window import PagePicture
@@ -23,31 +26,43 @@ def _caption(element: Element) -> str:
     )
 
 
+def _side_by_side(cells: list[Element], top: float) -> dict[int, Box]:
+    """A row of a list. A tick takes little room."""
+    shares = [1 if cell.look.role in TICK_ROLES else 3 for cell in cells]
+    unit = (PAGE_WIDTH - 2 * _MARGIN) / sum(shares)
+    places = zip(cells, itertools.accumulate(shares, initial=0), shares, strict=False)
+    return {cell.slot: (_MARGIN + unit * start, top, unit * share - 2, _LINE) for cell, start, share in places}
+
+
 def _flow(elements: list[Element]) -> tuple[dict[int, Box], float]:
     """Each element's box, and the page's height. Buttons and links share a line, and a box stands under its caption."""
     boxes: dict[int, Box] = {}
     top, right, last = float(_MARGIN), 0.0, None
-    for element in elements:
+    for index, element in enumerate(elements):
+        if element.look.tag == IN_A_ROW:
+            if element.slot not in boxes:
+                row = itertools.takewhile(lambda each: each.look.tag == IN_A_ROW, elements[index:])
+                boxes |= _side_by_side(list(row), top)
+                top, last = top + _LINE + _GAP, None
+            continue
         role, caption = element.look.role, _caption(element)
         left = float(_MARGIN + _INDENT * min(element.look.depth, 8))
         width = PAGE_WIDTH - left - _MARGIN
         height = _LINE if caption or role in TICK_ROLES else 0
         if role in BOX_ROLES + _BUTTON_ROLES:
             height = _CONTROL
-        if is_inline := role in (*_BUTTON_ROLES, Role.LINK) and role != Role.DISCLOSURE:
+        line = None  # elements share a line while this stays the same
+        if role in (*_BUTTON_ROLES, Role.LINK) and role != Role.DISCLOSURE:
+            line = (element.look.depth, role == Role.TAB or len(caption) == 1)
             height, width = _CONTROL, min(text_width(caption, 12, True) + 20, width)
-            if (
-                last == (element.look.depth, role == Role.TAB or len(caption) == 1)
-                and right + width < PAGE_WIDTH - _MARGIN
-            ):
+            if last == line and right + width < PAGE_WIDTH - _MARGIN:
                 left, top = right + _GAP, top - _CONTROL - _GAP
         if role in BOX_ROLES and caption:
             top += _LINE
         elif role == Role.DIALOG:
             top += 2 * _GAP
         boxes[element.slot] = (left, top, width, height)
-        top, right = top + height + (_GAP if height else 0), left + width
-        last = (element.look.depth, role == Role.TAB or len(caption) == 1) if is_inline else None
+        top, right, last = top + height + (_GAP if height else 0), left + width, line
     return boxes, top + _MARGIN
 
 
@@ -95,10 +110,10 @@ def _draw_at_boxes(elements: list[Element]) -> tuple[Canvas, dict[int, Box]]:
 
 
 def draw_page(seen: Seen, address: str) -> PagePicture:
-    secrets = secrets_of(seen.rows.values())
+    secrets = seen.secrets
     seen = seen._replace(elements=[each._replace(content=masked(each.content, secrets)) for each in seen.elements])
     if any(element.box[2] for element in seen.elements):
-        return PagePicture(*_draw_at_boxes(seen.elements), address, seen.instruction)
+        return PagePicture(*_draw_at_boxes(seen.elements), address, masked(seen.instruction, secrets))
     boxes, height = _flow(seen.elements)
     canvas = Canvas(PAGE_WIDTH, int(height))
     for element in seen.elements:
@@ -106,4 +121,4 @@ def draw_page(seen: Seen, address: str) -> PagePicture:
             top = boxes[element.slot][1] - _GAP
             canvas.box((_GAP, top, PAGE_WIDTH - 2 * _GAP, height - top - _GAP), PAPER, INK, 6, 2)
         _draw_element(canvas, element, boxes[element.slot], _caption(element))
-    return PagePicture(canvas, boxes, address, seen.instruction)
+    return PagePicture(canvas, boxes, address, masked(seen.instruction, secrets))

@@ -1,7 +1,7 @@
 """Which keys hold secrets, and of what kind. The same words tell which controls ask for one."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from gwob_jax.page.words import words_of
 
@@ -25,7 +25,7 @@ _KINDS = {
         r"验证码|ワンタイム|인증번호"
     ),
     CARD_CODE: (
-        r"\b(?:cvv|cvc|csc|cvn|ccv|cvd)\b|card ?(?:security|verification|code)|\bcc cid\b|\bsecurity code|"
+        r"\b(?:cvv|cvc|csc|cvn|ccv|cvd|cv 2)\b|card ?(?:security|verification|code)|\bcc cid\b|\bsecurity code|"
         r"pr[üu]f(?:nummer|ziffer)|cryptogramme|código de segur|codice di sicurezza|セキュリティコード|安全码"
     ),
     "PIN": r"\bpin\b(?! ?code)|\bgeheimzahl|пин код|暗証番号",
@@ -38,11 +38,11 @@ _KINDS = {
     IDENTITY: r"national (?:insurance|id)|passport (?:number|no)|\btax id\b",
     "bank account": r"\biban\b|\bbank account(?! (?:holder|name))|\baccount (?:number|no|num)\b|kontonummer",
     CARD_NUMBER: (
-        r"card ?(?:number|no|num|nr)\b|number on (?:the |your )?card|\b(?:credit|debit|payment) ?card$|"
+        r"card ?(?:number|no|num|nr)\b|number on (?:the |your )?card|\b(?:credit|debit|payment) ?card$|\bcredit number|"
         r"\bcc ?(?:num|no\b)|"
         r"^(?:cc|pan|card)$|kartennummer|^kreditkarte$|num[ée]ro de (?:la )?carte|número de (?:la )?tarjeta|"
         r"número do cartão|numero (?:della |di )?carta|kaartnummer|kortnummer|kortin numero|номер карты|numer karty|"
-        r"kart numaras|カード番号|卡号|카드 번호"
+        r"kart numaras|αριθμόσ κάρτασ|カード番号|卡号|카드 번호"
     ),
     PASSWORD: PASSWORD_WORDS,
 }
@@ -54,6 +54,8 @@ _BEFORE_A_PAYMENT_CARD = """
 _OTHER_CARDS = re.compile(
     r"loyal|librar|\bgift|member|reward|bonus|\bclub|kunden|geschenk|treue|fid[eé]l|cadeau|regalo|identi|vitale|会員|会员"
 )
+_ARTICLES, _LINKS = ("the", "a", "my", "its", "their", "new"), ("and", "then", "to")
+_FILLERS = ("is", "to", "of", "set", "=", ":", "-")
 _SHORTEST_PART = 4  # a shorter secret is masked only where it is the whole text
 
 
@@ -89,6 +91,35 @@ def kind_of_secret(key: str, value: str) -> str | None:
 
 def secrets_of(rows: Iterable[tuple[str, str]]) -> list[str]:
     return sorted({value for key, value in rows if value and kind_of_secret(key, value)}, key=len, reverse=True)
+
+
+def secrets_in_words(rows: Sequence[tuple[str, str]]) -> dict[str, str]:
+    """The kind of each secret among an instruction's rows, as in `password is X`, `X as the password` and `its
+    password to X`. Where the instruction says `the password of Ada to X`, it is the word after that `to`.
+    """
+    values, found = [value for _, value in rows], {}
+    words = [value.lower() if '"' not in key else "" for key, value in rows]  # what is quoted names nothing
+    for place, value in enumerate(values):
+        if _is_card_number(value):
+            found[value] = CARD_NUMBER
+        kind = kind_named(words[place]) if words[place].isalpha() else None
+        phrase = " ".join(words[max(place - 1, 0) : place + 1])
+        if not kind and words[place].isalpha() and not kind_named(words[place - 1] if place else ""):
+            kind = kind_named(phrase)
+        if not kind:
+            continue
+        before, after = [i for i in range(place) if words[i] not in _ARTICLES], words[place + 1 :]
+        if (
+            len(before) > 1
+            and words[before[-1]] == "as"
+            and (not after or after[0] in _LINKS or len(rows[place][0]) > 1)
+        ):
+            found[values[before[-2]]] = kind
+        elif after[:1] in (["of"], ["for"]) and "to" in after[:-1]:
+            found[values[place + 2 + after.index("to")]] = kind
+        elif named := [value for value, word in zip(values[place + 1 :], after, strict=True) if word not in _FILLERS]:
+            found[named[0]] = kind
+    return found
 
 
 def masked(text: str, secrets: Iterable[str]) -> str:

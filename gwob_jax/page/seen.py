@@ -8,6 +8,7 @@ import numpy as np
 
 from gwob_jax.core.state import Observation
 from gwob_jax.page.library import Library, Look
+from gwob_jax.page.secrets import secrets_in_words, secrets_of
 from gwob_jax.page.sizes import Sizes
 from gwob_jax.page.spans import spans_of
 from gwob_jax.page.tables import Role, SiteFlag
@@ -32,6 +33,10 @@ class Element(NamedTuple):
     @property
     def kind(self) -> str:
         return self.look.tag if self.look.role == Role.OTHER else self.look.role.name.lower().replace("_", " ")
+
+    @property
+    def name(self) -> str:
+        return f'{self.kind} "{self.caption}"' if self.caption else self.kind
 
     @property
     def notes(self) -> list[str]:
@@ -60,6 +65,11 @@ class Seen(NamedTuple):
         return re.sub(r"""" (.*?) "| ([.,:?!]|'s)(?= |$)""", lambda m: m[2] or f'"{m[1]}"', " ".join(self.words))
 
     @property
+    def secrets(self) -> list[str]:
+        rows = list(self.rows.values())
+        return sorted(secrets_in_words(rows), key=len, reverse=True) if self.in_words else secrets_of(rows)
+
+    @property
     def typable(self) -> dict[int, str]:
         """The values of the rows and of their spans, by their sources."""
         spans = spans_of(self.rows, self.first_copy) if self.in_words else {}
@@ -77,27 +87,23 @@ class Seen(NamedTuple):
         else:
             yield from (f'row {row}: {key} = "{value}"' for row, (key, value) in self.rows.items())
         for element in self.elements:
-            yield f"{'  ' * element.look.depth}element {element.slot}: {', '.join([_named(element), *element.notes])}"
+            yield f"{'  ' * element.look.depth}element {element.slot}: {', '.join([element.name, *element.notes])}"
 
     def describe_action(self, action: int) -> str:
         source, slot = divmod(action, self.size)
         if action < 0 or not (element := self.element(slot)):
             return "do nothing"
         if self.in_words and source in self.typable and element.look.role in BOX_ROLES:
-            return f'enter "{self.typable[source]}" into {_named(element)}'
+            return f'enter "{self.typable[source]}" into {element.name}'
         if source in self.rows and element.look.role in BOX_ROLES:
-            return 'enter {} = "{}" into {}'.format(*self.rows[source], _named(element))
+            return 'enter {} = "{}" into {}'.format(*self.rows[source], element.name)
         if (origin := self.element(source - self.first_copy)) and element.look.role in BOX_ROLES:
-            return f'copy "{origin.content}" into {_named(element)}'
-        return f"click {_named(element)}"
-
-
-def _named(element: Element) -> str:
-    return f'{element.kind} "{element.caption}"' if element.caption else element.kind
+            return f'copy "{origin.content}" into {element.name}'
+        return f"click {element.name}"
 
 
 def read_back(library: Library, observation: Observation) -> Seen:
-    seen = {name: np.asarray(part).tolist() for name, part in observation.items()}
+    seen = {name: part if isinstance(part, list) else np.asarray(part).tolist() for name, part in observation.items()}
     strings, boxes = library.strings, seen.get("box", [0] * len(seen["look"]))
     columns = zip(seen["element_mask"], seen["look"], seen["content"], seen["flags"], boxes, strict=True)
     elements = [

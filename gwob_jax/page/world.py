@@ -13,7 +13,7 @@ from gwob_jax.errors import InputError
 from gwob_jax.page.family import PageFamily
 from gwob_jax.page.library import Library, Look
 from gwob_jax.page.pictured import PicturedWorld
-from gwob_jax.page.secrets import masked, secrets_of
+from gwob_jax.page.secrets import masked
 from gwob_jax.page.seen import Seen, read_back
 from gwob_jax.page.tables import SiteFlag
 
@@ -56,8 +56,7 @@ class PageWorld(PicturedWorld):
         stayed = element and (
             element.flags & (SiteFlag.TOUCHED | SiteFlag.SELECTED) or state.outcome != Outcome.RUNNING
         )
-        secrets = secrets_of(seen.rows.values())
-        shown_checks = [(masked(text, secrets), verdict) for text, verdict in checks.items()]
+        shown_checks = [(masked(text, seen.secrets), verdict) for text, verdict in checks.items()]
         view = View(draw_page(seen, self._address(state)), state, shown_checks, seen.size)
         return view, element.slot if element and stayed else None
 

@@ -17,6 +17,7 @@ from gwob_jax.page.family import PageFamily
 from gwob_jax.shop.design import Screen
 from gwob_jax.shop.family import ReadingShop
 from gwob_jax.shop.places import ShopPlaces
+from gwob_jax.shop.rules import Search
 from gwob_jax.shop.tables import ShopScene
 from gwob_jax.shop.verifier import ROW_KINDS
 from gwob_jax.sites.family import Sites
@@ -58,9 +59,17 @@ class ReadingCheckout(PageFamily[OrderScene]):
     def undo_if(self, was_over: Array, before: OrderScene, after: OrderScene) -> OrderScene:
         return after
 
-    def act(self, key: Array, scene: OrderScene, action: Array, params: Params) -> tuple[OrderScene, Events]:
-        shop, on_shop = self.shop.act(key, scene.shop, jnp.where(scene.in_form, -1, action), params)
-        form, on_form = self.sites.act(key, scene.form, jnp.where(scene.in_form, action, -1), params)
+    def act(
+        self,
+        key: Array,
+        scene: OrderScene,
+        action: Array,
+        params: Params,
+        search: Search | None = None,
+        typed: Array | None = None,
+    ) -> tuple[OrderScene, Events]:
+        shop, on_shop = self.shop.act(key, scene.shop, jnp.where(scene.in_form, -1, action), params, search)
+        form, on_form = self.sites.act(key, scene.form, jnp.where(scene.in_form, action, -1), params, typed)
         return OrderScene(shop, form), on_form._replace(changed=jnp.logical_or(on_form.changed, on_shop.changed))
 
     def prepare(self, scene: OrderScene, params: Params) -> OrderScene:

@@ -63,10 +63,10 @@ def sort_of_goal(goal: Goal) -> str:
     return counted(len(goal_rows(goal)) - 1, "requirement")
 
 
-def goal_queries(goal: Goal, kind_weight: int = 1) -> list[str]:
+def goal_queries(goal: Goal, to_be_read: bool = False) -> list[str]:
     """What each row types into the search box, in the request's words: the kind, with the row's own or with more."""
     rows = [(kind, goal.said(value)) for kind, _, value, _ in goal_rows(goal)]
-    thing = " ".join([goal.said(kind) for kind in goal.choices(goal.kind)] * kind_weight)
+    thing = " ".join([goal.said(kind) for kind in goal.choices(goal.kind)] * (_KIND_WEIGHT if to_be_read else 1))
 
     def words(*kinds: RowKind) -> str:
         return " ".join([thing, *(value for kind, value in rows if kind in kinds)]).strip()
@@ -172,10 +172,7 @@ class ShopCompiler:
             key=column(lambda kind, key, value, group: self._label_id(key), np.uint16),
             value=column(lambda kind, key, value, group: self._text_id(value)),
             query=ragged(
-                (
-                    map(self._query, goal_queries(goal, _KIND_WEIGHT if self._to_be_read else 1)) if rank else ()
-                    for goal in goals
-                ),
+                (map(self._query, goal_queries(goal, self._to_be_read)) if rank else () for goal in goals),
                 width,
             ),
             target=np.array([self.catalog.index.get(goal.product.lower(), 0) for goal in goals], np.int32),

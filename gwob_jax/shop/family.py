@@ -18,7 +18,7 @@ from gwob_jax.page.tables import SiteFlag
 from gwob_jax.shop.design import Screen
 from gwob_jax.shop.expert import reading_expert
 from gwob_jax.shop.places import ShopPlaces
-from gwob_jax.shop.rules import Click, act_on_shop, results_on_page, start_shop
+from gwob_jax.shop.rules import Click, Search, act_on_shop, results_on_page, start_shop
 from gwob_jax.shop.tables import ABSENT, Move, ShopScene
 from gwob_jax.shop.verifier import ROW_KINDS, judge_order, judge_what_was_shown
 from gwob_jax.shop.view import current_screen, on_options, printed_screens, with_stored_scalars
@@ -52,11 +52,13 @@ class ReadingShop(PageFamily[ShopScene]):
     def start(self, key: Array, params: Params, goal: ArrayLike | None = None) -> ShopScene:
         return start_shop(self.places, key, params.tables.shop, params.task if goal is None else goal)
 
-    def act(self, key: Array, scene: ShopScene, action: Array, params: Params) -> tuple[ShopScene, Events]:
+    def act(
+        self, key: Array, scene: ShopScene, action: Array, params: Params, search: Search | None = None
+    ) -> tuple[ShopScene, Events]:
         size = self.places.elements
         row, element = (part.astype(jnp.int32) for part in jnp.divmod(action.astype(jnp.uint32), jnp.uint32(size)))
         move = jnp.where(action >= 0, take(_moves(self.places).ravel(), scene.screen * size + element), 0)
-        return act_on_shop(self.places, scene, Click(element, row, move), params.tables.shop, None, self.after_buying)
+        return act_on_shop(self.places, scene, Click(element, row, move), params.tables.shop, search, self.after_buying)
 
     def undo_if(self, was_over: Array, before: ShopScene, after: ShopScene) -> ShopScene:
         return after

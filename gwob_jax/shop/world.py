@@ -117,6 +117,7 @@ class ReadingWorld(PageWorld):
         shop_sizes = ShopSizes(requirements, design.results_per_page, design.max_results)
         self.places, labels = ShopPlaces(sizes.elements, shop_sizes), Numbering({"": 0})
         compiler = ShopCompiler(catalog, self.places, self.library.string, labels.__getitem__, to_be_read=True)
+        self.compiler = compiler
         tasks, self.goals, self.unreachable = compiler.reachable(goals)
         shop = compiler.tables(tasks.replace(goal=np.arange(len(self.goals), dtype=np.int32)))
         super().__init__((ReadingCheckout if sites else ReadingShop)(sizes, self.places))

@@ -115,6 +115,7 @@ class Blueprint:
     name: str = ""
     source: str = ""  # where it came from, for messages
     text: str = ""  # the instruction as it is written
+    first_cells: Sequence[str] = ()  # they follow the page's in this order, so that a back end can find them
 
     def cell(self, name: str) -> Cell:
         return self.cells.get(name, _PLAIN)

@@ -1,7 +1,7 @@
 """Blueprints to tables."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -60,11 +60,11 @@ class Compiler:
     @classmethod
     def cells_of(cls, site: Blueprint) -> dict[str, int]:
         """Each cell's index, by its name."""
-        return _with_cells_of(site, cls(Library())._body(site.body).cells)
+        return _with_cells_of(site, cls(Library())._body(site).cells)
 
     def add(self, site: Blueprint) -> Needs:
         if self._last is None or self._last.nodes is not site.body:
-            self._last = self._body(site.body)
+            self._last = self._body(site)
         body = self._last
         plan = plan_for(site, body.layout) if site.plan is None else site.plan
         cells, signals = _with_cells_of(site, body.cells), Numbering(body.signals)
@@ -78,10 +78,11 @@ class Compiler:
         self.names.append(site.name)
         return needs
 
-    def _body(self, nodes: Sequence[Node]) -> _Body:
-        layout, library = lay_out(nodes), self.library
+    def _body(self, site: Blueprint) -> _Body:
+        layout, library = lay_out(site.body), self.library
         check_needs(Needs(layout.elements, 1, 1, 1))
-        cells, signals = Numbering({PAGE: 0}), Numbering({frozenset(): 0})
+        cells = Numbering({name: index for index, name in enumerate((PAGE, *site.first_cells))})
+        signals = Numbering({frozenset(): 0})
         behaviours: dict[Node, int] = {}
         pages = [[(0, 0, NOTHING, 0, 0, 0)] * layout.elements for _ in range(layout.pages)]
         for node, slot, depth, on, show, enable, actor in layout.placed:
@@ -105,7 +106,7 @@ class Compiler:
             columns = list(zip(*elements, strict=True)) or [()] * 6
             for name, column in zip(("look", "text", "option", "codes", "behaviour", "box"), columns, strict=True):
                 self._rows[name].add(column)
-        return _Body(nodes, layout, {placed.node: placed for placed in layout.placed}, cells, signals, first_page)
+        return _Body(site.body, layout, {placed.node: placed for placed in layout.placed}, cells, signals, first_page)
 
     def _behaviour(self, node: Node, cells: Numbering, signals: Numbering) -> int:
         limits.check("operations of one click", len(node.operations), limits.OPERATIONS)
@@ -296,7 +297,11 @@ def _possible(site: Blueprint, body: _Body, name: str) -> list[Value]:
 
 
 def compile_sites(
-    sites: Sequence[Blueprint], library: Library, least: Sizes, fixed: Iterable[str] = ()
+    sites: Sequence[Blueprint],
+    library: Library,
+    least: Sizes,
+    fixed: Iterable[str] = (),
+    on_site: Callable[[Blueprint], None] = lambda site: None,
 ) -> tuple[Sizes, Tables, list[str]]:
     """The sizes grow from `least` to fit, but for those named in `fixed`. The list has each site's name."""
     if not sites:
@@ -305,8 +310,9 @@ def compile_sites(
     compiler = Compiler(library, least.in_words)
     most = [getattr(least, name) if name in fixed else limit for name, limit in MOST._asdict().items()]
     with collector_paused():
-        for site in sites:
+        for site in map(sites.__getitem__, range(len(sites))):  # iterating would take any IndexError for the end
             with located(site.source or site.name or f"site {len(compiler.names)}"):
                 check_needs(compiler.add(site), most)
+                on_site(site)
         sizes = size_class(compiler.needs, least)
         return sizes, compiler.tables(sizes), compiler.names

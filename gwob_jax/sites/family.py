@@ -42,8 +42,10 @@ class Sites(PageFamily[Scene]):
         site = chosen_or_picked(params.task, key, 0, params.tables.num_sites)
         return self.start(key, params, cpu.stored(jnp.where(is_used, site, 0)))
 
-    def act(self, key: Array, scene: Scene, action: Array, params: Params) -> tuple[Scene, Events]:
-        return rules.act(self.config, scene, action, params.tables)
+    def act(
+        self, key: Array, scene: Scene, action: Array, params: Params, typed: Array | None = None
+    ) -> tuple[Scene, Events]:
+        return rules.act(self.config, scene, action, params.tables, typed)
 
     def undo_if(self, was_over: Array, before: Scene, after: Scene) -> Scene:
         return after
@@ -57,9 +59,10 @@ class Sites(PageFamily[Scene]):
 
     def drawn(self, strings: Any, scene: Scene) -> Any:
         """This episode's stand-ins for the words of the pools."""
-        if not self.config.pools:
-            return strings
-        return strings ^ scene.draw * ((strings >= POOL) & (strings < POOL * (1 + self.config.pools)))
+        return self.stand_in(strings, scene.draw) if self.config.pools else strings
+
+    def stand_in(self, strings: Any, draw: Any) -> Any:
+        return strings ^ draw * ((strings >= POOL) & (strings < POOL * (1 + self.config.pools)))
 
     def observe(self, scene: Scene, params: Params) -> Observation:
         sizes, task = self.config, row_of(params.tables.tasks, scene.site)

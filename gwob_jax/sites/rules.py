@@ -118,8 +118,11 @@ def _faults(scene: Scene, rules: Cells, forms: Array) -> tuple[Array, Array]:
     return checked, checked & is_wrong & is_on(scene, rules.live)
 
 
-def act(sizes: Sizes, scene: Scene, action: Array, tables: Tables) -> tuple[Scene, Events]:
-    """The action is `source x E + slot`. A click's operations all read the cells as they were before it."""
+def act(sizes: Sizes, scene: Scene, action: Array, tables: Tables, typed: Array | None = None) -> tuple[Scene, Events]:
+    """The action is `source x E + slot`. A click's operations all read the cells as they were before it.
+
+    `typed` is a Held that the host made of any text, or NOTHING. It replaces what a box holds.
+    """
     is_valid = (action >= 0) & (action < sizes.elements * sizes.sources)
     source, slot = jnp.divmod(jnp.where(is_valid, action, 0), sizes.elements)
     element = element_at(scene, tables, slot)
@@ -132,7 +135,10 @@ def act(sizes: Sizes, scene: Scene, action: Array, tables: Tables) -> tuple[Scen
     passes = ~cpu.any_of(faulty)
     does, cell, value, signal = behaviour.operations.T
     old, other = (Held(take(scene.cells, at)) for at in (cell, jnp.where(does == Does.COPY, value, 0)))
-    results = _result(does, old, value, other, _entry(sizes, scene, tables, cell[0], source))
+    if typed is None:
+        results = _result(does, old, value, other, _entry(sizes, scene, tables, cell[0], source))
+    else:
+        results = _result(jnp.where(does == Does.APPEND, Does.ENTER, does), old, value, other, typed)
     applies = is_on(scene, signal)
     is_out_of_turn = ((does == Does.REQUIRE) & ~applies).any()
     passes &= ~is_out_of_turn

@@ -1,4 +1,5 @@
 // A site's rules in the browser. The controls hold their own values and judge their own formats.
+// An application brings a `backend`, which answers each action and judges the end.
 (() => {
   const task = JSON.parse(document.querySelector("body > script[type='application/json']").textContent);
   const main = document.querySelector("main");
@@ -36,12 +37,25 @@
 
   const pass = (tests) => tests.every(([cell, values, holds]) => values.map(text).includes(get(cell)) === holds);
 
+  function forgetTouches(isForgotten) {
+    for (const node of [...nodes.values()].filter(isForgotten)) {
+      delete node.element.dataset.touched;
+      delete node.element.dataset.focused;
+      node.element.blur();
+    }
+  }
+
   function refresh() {
+    if (window.backend?.serve(get, set)) {
+      errors.clear();
+      forgetTouches(() => true);
+    }
     for (const [cell, held] of errors) if (get(cell) !== held) errors.delete(cell);
     for (const node of nodes.values()) {
       const { element } = node;
       const isShown = node.pages.includes(Number(get(PAGE))) && pass(node.show) && (!node.isError || errors.has(node.cell));
       (element.closest("[data-field]") ?? element).hidden = !isShown;
+      if (node.showsItsCell) element.textContent = get(node.cell);
       element.ariaDisabled = String(!pass(node.enable));
       if (element.matches("input, select, textarea, button")) element.disabled = !pass(node.enable);
       element.ariaInvalid = String(errors.has(node.cell));
@@ -80,16 +94,10 @@
       });
     const page = get(PAGE);
     for (const [cell, value] of results) set(cell, value);
-    if (get(PAGE) !== page) {
-      for (const { element, pages } of nodes.values()) {
-        if (pages.length > 1) continue;
-        delete element.dataset.touched;
-        delete element.dataset.focused;
-        element.blur();
-      }
-    }
+    if (get(PAGE) !== page) forgetTouches(({ pages }) => pages.length === 1);
     if (node.ending === "LEAVE") outcome = "left_site";
-    if (node.ending === "SUBMIT") outcome = Object.entries(task.wanted).every(isRight) ? "success" : "wrong_field";
+    if (node.ending !== "SUBMIT") return;
+    outcome = window.backend?.outcome() ?? (Object.entries(task.wanted).every(isRight) ? "success" : "wrong_field");
   }
 
   function touch(event) {
@@ -105,11 +113,16 @@
 
   main.addEventListener("focusin", touch);
   main.addEventListener("submit", (event) => event.preventDefault());
-  main.addEventListener("input", refresh);
+  main.addEventListener("input", ({ target }) => {
+    const { cell } = nodes.get(target);
+    if (!isTick(target) && controls.get(cell).length > 1) set(cell, target.value);
+    refresh();
+  });
   main.addEventListener("click", (event) => {
     if (event.target.closest("a") || outcome !== "running") event.preventDefault();
     const node = event.target.closest("[data-field]") && !nodes.has(event.target) ? null : touch(event);
     if (node?.element.type === "radio") set(node.cell, node.option);
+    else if (node?.element.type === "checkbox") set(node.cell, node.element.checked ? node.option : "");
     else if (node && !controls.get(node.cell)?.includes(node) && check(node.checks)) run(node);
     refresh();
     status.dataset.outcome = outcome;

@@ -17,7 +17,7 @@ _TAGS = {Role.HEADING: "h2", Role.LINK: "a", Role.GROUP: "fieldset", Role.DIALOG
 _TAGS |= dict.fromkeys((Role.BUTTON, Role.TAB, Role.DISCLOSURE, Role.MENU), "button")
 
 
-def _attributes(values: dict[str, Any]) -> str:
+def attributes(values: dict[str, Any]) -> str:
     given = {name: value for name, value in values.items() if value is not None and value is not False and value != ""}
     return "".join(f" {name}" if value is True else f' {name}="{escape(str(value))}"' for name, value in given.items())
 
@@ -29,11 +29,11 @@ def _control(site: Blueprint, node: Node, shared: dict[str, Any]) -> str:
     shared |= {"min": control.min, "max": control.max, "step": control.type == "number" and "any"}
     if look.role == Role.SELECT:
         options = "".join(f'<option value="{escape(text)}">{escape(text)}</option>' for text in control.options)
-        field = f'<select{_attributes(shared)}><option value="">{escape(look.placeholder)}</option>{options}</select>'
+        field = f'<select{attributes(shared)}><option value="">{escape(look.placeholder)}</option>{options}</select>'
     elif look.tag == "textarea":
-        field = f"<textarea{_attributes(shared)}></textarea>"
+        field = f"<textarea{attributes(shared)}></textarea>"
     else:
-        field = f"<input{_attributes(shared | {'type': look.tag.removeprefix('input_')})}>"
+        field = f"<input{attributes(shared | {'type': look.tag.removeprefix('input_')})}>"
     caption = f"<span>{escape(look.label)}</span>"
     if look.role in TICK_ROLES:  # a form of its own keeps apart radio buttons that only share a name
         return f"<form data-field><label>{field} {caption}</label> <small>{escape(look.near)}</small></form>"
@@ -53,13 +53,13 @@ def _markup(site: Blueprint, nodes: Sequence[Node], numbers: dict[Node, int]) ->
         shared |= {"aria-haspopup": "menu" if look.role == Role.MENU else ""}
         shared |= {"aria-expanded": "false" if look.role == Role.DISCLOSURE else ""}
         inside = (f"<legend>{text}</legend>" if tag == "fieldset" else text) + _markup(site, node.children, numbers)
-        parts.append(f"<{tag}{_attributes(shared)}>{inside}</{tag}>")
+        parts.append(f"<{tag}{attributes(shared)}>{inside}</{tag}>")
     return "\n".join(parts)
 
 
-def website(site: Blueprint) -> Website:
+def rules_of(site: Blueprint) -> tuple[dict[str, Any], dict[Node, int]]:
+    """What site.js runs on, and the number by which the markup names each node."""
     placed = lay_out(site.body).placed
-    numbers = {each.node: number for number, each in enumerate(placed)}
     nodes = [
         {
             "slot": slot,
@@ -69,6 +69,7 @@ def website(site: Blueprint) -> Website:
             "cell": node.cell,
             "option": node.option,
             "isError": node.content == Content.ERROR,
+            "showsItsCell": node.content == Content.VALUE and node.look.role not in BOX_ROLES,
             "operations": [(does.name, *rest) for does, *rest in actor.operations],
             "checks": actor.checks,
             "ending": actor.ending.name,
@@ -78,6 +79,11 @@ def website(site: Blueprint) -> Website:
     rules = ("initial", "form", "required", "same_as", "live")
     cells = {name: {rule: getattr(cell, rule) for rule in rules} for name, cell in site.cells.items()}
     task = {"nodes": nodes, "cells": cells, "wanted": {name: goal.value for name, goal in site.wanted.items()}}
+    return task, {each.node: number for number, each in enumerate(placed)}
+
+
+def website(site: Blueprint) -> Website:
+    task, numbers = rules_of(site)
     rows = "".join(f"<dt>{escape(key)}</dt><dd>{escape(value)}</dd>" for key, value in site.profile.items())
     brief = f"<p>{escape(' '.join(site.instruction) or 'Fill in the form, and submit it.')}</p><dl>{rows}</dl>"
     style = f"<style>{asset(__package__, 'site.css')}</style>"

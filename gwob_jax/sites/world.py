@@ -52,9 +52,12 @@ class SiteWorld(PageWorld):
         self, sites: Sequence[Blueprint], sizes: Sizes, fixed: Iterable[str] = (), library: Library | None = None
     ) -> None:
         self.sites, self.library = sites, library or Library()
-        sizes, self._tables, self.names = compile_sites(sites, self.library, sizes, fixed)
+        sizes, self._tables, self.names = compile_sites(sites, self.library, sizes, fixed, self._on_site)
         super().__init__(Sites(sizes))
         self._last_site: tuple[int, Blueprint] | None = None
+
+    def _on_site(self, site: Blueprint) -> None:
+        """Each passes here as it is compiled."""
 
     def site(self, index: int) -> Blueprint:
         """Generating one takes a moment, and an episode asks for its own at every step."""
@@ -81,13 +84,16 @@ class SiteWorld(PageWorld):
     def see(self, state: State) -> tuple[Seen, dict[str, Verdict]]:
         self._refuse_another_envs(state)
         observation, verdicts, wanted = jax.device_get(_look_at(self.family, state, Params(tables=self.tables)))
+        return read_back(self.library, observation), self._checks(state, verdicts, wanted)
+
+    def _checks(self, state: State, verdicts: np.ndarray, wanted: np.ndarray) -> dict[str, Verdict]:
         site, checks = self.site(int(state.site)), {}
         for name, cell in Compiler.cells_of(site).items():
             if verdicts[cell]:
                 value = site.wanted[name].value
                 shown = self.library.strings[wanted[cell]] if isinstance(value, str) else value
                 checks[f"{site.title(name)}: {shown if shown != '' else 'empty'}"] = Verdict(verdicts[cell])
-        return read_back(self.library, observation), checks
+        return checks
 
     def options_of(self, state: State) -> dict[Look, tuple[str, ...]]:
         return options_in(self.site(int(state.site)))

@@ -10,7 +10,7 @@ from helpers import FIXTURES, assert_trees_equal, made, site
 
 from gwob_jax import BrowserEnv, evaluate, load_policy, make
 from gwob_jax.agents.browser_evaluation import evaluate_in_browser
-from gwob_jax.browser.env import why_no_browser
+from gwob_jax.browser.chromium import why_no_browser
 from gwob_jax.classic.dom.nodes import Effect
 from gwob_jax.cli import main
 from gwob_jax.train.parts import agent_for

@@ -69,7 +69,11 @@ def test_a_batch_copies_its_sessions(envs):
 @pytest.fixture
 def served(envs):
     now = [0.0]
-    app = make_app(Pool(envs, 3, 60, lambda: now[0]), ["localhost"], most_bytes=20_000)
+    app = make_app(
+        Pool({name: lambda env=env: env for name, env in envs.items()}, 3, 60, lambda: now[0]),
+        ["localhost"],
+        most_bytes=20_000,
+    )
     return TestClient(app, base_url="http://localhost"), now
 
 

@@ -19,6 +19,7 @@ from gwob_jax.train.settings import make_settings
 SMALL = {
     "Sites-v0": {"designs": "level3:8"},
     "MiniWoB-v0": {"tasks": "click-tab-2,copy-paste", "instances": 2},
+    "Apps-v0": {"instances": 1},
     "Shop-v1": {"catalog": WALLET_SHOP},
     "Checkout-v1": {"catalog": WALLET_SHOP, "designs": "level1:4"},
 }

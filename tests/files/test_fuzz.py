@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from gwob_jax import InputError, InstructionParser, VerifierAgent, load_catalog, load_designs
-from gwob_jax.text.actions import VERBS, parse_action
+from gwob_jax.compat.webshop.text.actions import VERBS, parse_action
 from gwob_jax.train.settings import FIELDS, make_settings
 
 pytestmark = pytest.mark.filterwarnings("ignore::gwob_jax.GwobWarning")

@@ -9,11 +9,11 @@ from helpers import ROOT
 
 import gwob_jax
 from gwob_jax import InstructionParser, VerifierAgent, WebAgentTextEnv, load_catalog
+from gwob_jax.compat.webshop.text.actions import parse_action
 from gwob_jax.shop.catalog.phrases import phrase_of
 from gwob_jax.shop.catalog.plain_files import catalog_file_text
 from gwob_jax.shop.language.listings import claims_of, names
 from gwob_jax.shop.language.requests import read_request
-from gwob_jax.text.actions import parse_action
 
 pytestmark = pytest.mark.filterwarnings("ignore::gwob_jax.GwobWarning")
 

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from gwob_jax.browser.env import chromium_path, why_no_browser
+from gwob_jax.browser.chromium import chromium_path, why_no_browser
 from gwob_jax.sites.html.controls import objection
 from gwob_jax.sites.html.document import read_document
 from gwob_jax.sites.html.naming import accessible_name

@@ -7,7 +7,7 @@ from helpers import SIGNUP, assert_trees_equal, part
 
 import gwob_jax
 from gwob_jax import BrowserEnv, Role
-from gwob_jax.browser.env import why_no_browser
+from gwob_jax.browser.chromium import why_no_browser
 
 pytestmark = pytest.mark.skipif(why_no_browser() is not None, reason=str(why_no_browser()))
 

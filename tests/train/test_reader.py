@@ -11,7 +11,7 @@ from helpers import ROOT, made, take_the_other_branches
 import gwob_jax
 from gwob_jax import InputError
 from gwob_jax.agents.browser_evaluation import evaluate_in_browser
-from gwob_jax.browser.env import why_no_browser
+from gwob_jax.browser.chromium import why_no_browser
 from gwob_jax.cli import main
 from gwob_jax.networks.bags import read_bags
 from gwob_jax.train.policy_files import SHIPPED

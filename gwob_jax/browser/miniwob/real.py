@@ -10,7 +10,7 @@ from types import TracebackType
 from typing import Any, Self
 from urllib.parse import unquote
 
-from gwob_jax.browser.env import chromium_path
+from gwob_jax.browser.chromium import chromium_path
 from gwob_jax.browser.miniwob.actions import ACTION_TYPES
 from gwob_jax.errors import InputError, needs_extra
 

@@ -78,12 +78,18 @@ class Checkout(DomFamily[CheckoutScene]):
         return row_of(params.tables.pages, self._page_index(scene, params))
 
     def act(
-        self, key: Array, scene: CheckoutScene, action: Array, params: Params, search: Search | None = None
+        self,
+        key: Array,
+        scene: CheckoutScene,
+        action: Array,
+        params: Params,
+        search: Search | None = None,
+        typed: Array | None = None,
     ) -> tuple[CheckoutScene, Events]:
         config, tables = self.config, params.tables
         aim = aim_at(config, tables.nodes, tables.pages, self._page_index(scene, params), scene.form.signals, action)
         values = _joined(jnp.asarray(scene.shop.task.value), scene.form.wanted)
-        form, on_form = act_on_form(config, scene.form, aim.only_if(scene.in_form), values, tables)
+        form, on_form = act_on_form(config, scene.form, aim.only_if(scene.in_form), values, tables, typed)
         click = Click(aim.element, aim.row, aim.effect)
         shop, on_shop = act_on_shop(places_of(config), scene.shop, click, tables.shop, search, after_buying=Screen.FORM)
         form = form.replace(

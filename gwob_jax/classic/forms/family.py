@@ -55,11 +55,13 @@ class Forms(DomFamily[FormScene]):
     def page(self, scene: FormScene, params: Params) -> Page:
         return current_page(scene, params.tables)
 
-    def act(self, key: Array, scene: FormScene, action: Array, params: Params) -> tuple[FormScene, Events]:
+    def act(
+        self, key: Array, scene: FormScene, action: Array, params: Params, typed: Array | None = None
+    ) -> tuple[FormScene, Events]:
         tables = params.tables
         pages, index = (scene.level_page, 0) if scene.level_page else (tables.pages, page_index(scene, tables))
         aim = aim_at(self.config, tables.nodes, pages, index, scene.signals, action)
-        return act_on_form(self.config, scene, aim, scene.wanted, tables)
+        return act_on_form(self.config, scene, aim, scene.wanted, tables, typed)
 
     def verdicts(self, scene: FormScene, params: Params) -> Rows:
         return judge_fields(self.config, scene, params.tables)

@@ -96,11 +96,15 @@ def _new_content(config: Config, aim: Aim, old: Array, value: Array, tables: For
 
 
 def act_on_form(
-    config: Config, form: FormScene, aim: Aim, values: Array, tables: FormTables
+    config: Config, form: FormScene, aim: Aim, values: Array, tables: FormTables, typed: Array | None = None
 ) -> tuple[FormScene, Events]:
-    """Act with the text that the aim's row has among `values`. An action that ends the episode changes nothing."""
+    """Act with the text that the aim's row has among `values`, or else with the one that the host `typed`.
+
+    An action that ends the episode changes nothing.
+    """
     target, effect = aim.target, aim.effect
     value = jnp.where(aim.row < config.rows, take(values, jnp.clip(aim.row, 0, config.rows - 1)), EMPTY)
+    value = value if typed is None else typed
     advances, submits = cpu.stored(works(config, form, tables, effect, target.cell))
     leaves = effect == Effect.LOSE
     is_control = is_one_of(effect, *CONTROLS)

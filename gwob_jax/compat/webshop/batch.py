@@ -17,6 +17,7 @@ from gwob_jax.compat.webshop.pages import REACT_RESULTS
 from gwob_jax.compat.webshop.protocol import TextProtocol
 from gwob_jax.compat.webshop.server import Server
 from gwob_jax.compat.webshop.session import Move, Session, Sight
+from gwob_jax.compat.webshop.text.modes import REACT_PAPER
 from gwob_jax.core.arrays import select
 from gwob_jax.core.family import Family
 from gwob_jax.core.state import Origin, Params, State
@@ -25,7 +26,6 @@ from gwob_jax.errors import InputError, brief, refuse_unknown_arguments
 from gwob_jax.host.calls import key_from, on_the_cpu
 from gwob_jax.host.packing import Packed
 from gwob_jax.shop.rules import Search
-from gwob_jax.text.modes import REACT_PAPER
 
 
 @functools.partial(jax.jit, static_argnums=(0, 3))

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from gwob_jax.compat.webshop.text.actions import parse_action
+from gwob_jax.compat.webshop.text.modes import ENDED, MODES, join_lines, out_of_steps_reward
+from gwob_jax.compat.webshop.text.pages import FormPage, SitePage, text_page
 from gwob_jax.core.env import Env
 from gwob_jax.core.state import Outcome, State
 from gwob_jax.envs import ENVS, FORMS, make_env
 from gwob_jax.errors import InputError, brief, unknown
 from gwob_jax.host.calls import key_from, on_the_cpu, traced_params
-from gwob_jax.text.actions import parse_action
-from gwob_jax.text.modes import ENDED, MODES, join_lines, out_of_steps_reward
-from gwob_jax.text.pages import FormPage, SitePage, text_page
 
 
 class FormSnapshot(NamedTuple):

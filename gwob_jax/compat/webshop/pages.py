@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from gwob_jax.compat.webshop.text.modes import REACT_PAPER, join_lines
 from gwob_jax.shop.catalog.products import Product
 from gwob_jax.shop.compiler import tab_texts
 from gwob_jax.shop.design import TABS, Screen, ShopDesign
-from gwob_jax.text.modes import REACT_PAPER, join_lines
 
 ATTRIBUTES_TAB = "Attributes"
 REACT_RESULTS = 3  # on a page, in the mode REACT_PAPER

@@ -12,6 +12,10 @@ from gwob_jax.classic.shop.pages import places_of
 from gwob_jax.compat.webshop.pages import ATTRIBUTES_TAB, RENDERERS, ShopPage, render_receipt
 from gwob_jax.compat.webshop.protocol import TextProtocol
 from gwob_jax.compat.webshop.server import Server
+from gwob_jax.compat.webshop.text.actions import Command, parse_action
+from gwob_jax.compat.webshop.text.forms import form_lines
+from gwob_jax.compat.webshop.text.modes import ENDED, REACT_PAPER, join_lines, out_of_steps_reward
+from gwob_jax.compat.webshop.text.pages import form_action, form_choices
 from gwob_jax.core.rows import Verdict
 from gwob_jax.core.state import Outcome, State
 from gwob_jax.errors import InputError, brief
@@ -19,10 +23,6 @@ from gwob_jax.shop.catalog.products import Goal
 from gwob_jax.shop.catalog.webshop_score import webshop_score
 from gwob_jax.shop.compiler import row_names
 from gwob_jax.shop.design import TABS, Screen
-from gwob_jax.text.actions import Command, parse_action
-from gwob_jax.text.forms import form_lines
-from gwob_jax.text.modes import ENDED, REACT_PAPER, join_lines, out_of_steps_reward
-from gwob_jax.text.pages import form_action, form_choices
 
 _VERDICT_NAMES = [verdict.name.lower() for verdict in Verdict]
 _OUTCOME_NAMES = [outcome.name.lower() for outcome in Outcome]

@@ -7,6 +7,8 @@ from typing import Any
 from gwob_jax.classic.dom.nodes import TRUE_TEXT, Effect
 from gwob_jax.classic.dom.snapshot import Snapshot
 from gwob_jax.classic.dom.world import DomWorld
+from gwob_jax.compat.webshop.text.actions import Command
+from gwob_jax.compat.webshop.text.forms import form_lines, named_controls, numbered, profile_rows
 from gwob_jax.core.rows import RowKind
 from gwob_jax.core.state import State
 from gwob_jax.core.world import World
@@ -14,8 +16,6 @@ from gwob_jax.errors import InputError, brief, unknown
 from gwob_jax.page.seen import BOX_ROLES
 from gwob_jax.page.tables import Role
 from gwob_jax.page.world import PageWorld
-from gwob_jax.text.actions import Command
-from gwob_jax.text.forms import form_lines, named_controls, numbered, profile_rows
 
 _UNNAMED_ROLES = (Role.GROUP, Role.DIALOG, Role.HEADING, Role.ALERT)
 

@@ -1,0 +1,1 @@
+"""Apps-v0: applications with records, on the engine of the sites."""

@@ -1,0 +1,1 @@
+"""WebShop's protocol of replies, and the pages of forms and sites in it."""
