@@ -1,7 +1,11 @@
-"""The routes of `gwob serve`. They run on the event loop, one at a time, so a session needs no lock."""
+"""The server, and its routes in WebShop's protocol.
 
-from collections.abc import Sequence
-from typing import Annotated, Any
+They run on the event loop, so a session needs no lock. One about many sessions lets others in between two of them.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterable, Sequence
+from typing import Annotated, Any, TypeVar
 
 import pydantic
 from fastapi import Body, FastAPI, Request
@@ -16,6 +20,8 @@ from gwob_jax.compat.webshop.env import WebAgentTextEnv
 from gwob_jax.errors import InputError
 from gwob_jax.serve.sessions import NoSuchSession, Pool, PoolIsFull, TextEnv
 from gwob_jax.version import VERSION
+
+T = TypeVar("T")
 
 
 class _Body(pydantic.BaseModel, extra="forbid", strict=True, str_max_length=limits.ACTION_CHARACTERS):
@@ -95,6 +101,13 @@ def _page(id: str, env: TextEnv) -> dict[str, Any]:
     return {"id": id, "observation": env.observation, "available_actions": env.get_available_actions()}
 
 
+async def _in_turns(items: Iterable[T]) -> AsyncIterator[T]:
+    for number, item in enumerate(items):
+        if number:
+            await asyncio.sleep(0)
+        yield item
+
+
 def _refuse_with(app: FastAPI, kind: type[Exception], status: int) -> None:
     async def refuse(request: Request, error: Exception) -> JSONResponse:
         problems = error.errors()[:5] if isinstance(error, RequestValidationError) else ()
@@ -106,7 +119,7 @@ def _refuse_with(app: FastAPI, kind: type[Exception], status: int) -> None:
 
 def make_app(pool: Pool, hosts: Sequence[str] = ("*",), most_bytes: int = limits.REQUEST_BYTES) -> FastAPI:
     """`hosts` are the names by which it may be called. On loopback that keeps other sites' pages out."""
-    app = FastAPI(title="gwob_jax", version=VERSION, summary="Shops and sites as text, for language models.")
+    app = FastAPI(title="gwob_jax", version=VERSION, summary="Web tasks as text, for language models.")
     app.add_middleware(_BodyLimit, most=most_bytes)
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=hosts)
     for kind, status in ((InputError, 422), (RequestValidationError, 422), (NoSuchSession, 404), (PoolIsFull, 429)):
@@ -119,13 +132,15 @@ def make_app(pool: Pool, hosts: Sequence[str] = ("*",), most_bytes: int = limits
     @app.post("/batch/create", status_code=201)
     async def create_many(wanted: Annotated[list[Create], _Batch]) -> list[Page]:
         pool.make_room_for(len(wanted))
-        envs = [_started(pool.new_env(how.env), how) for how in wanted]
+        envs = [await asyncio.to_thread(lambda how: _started(pool.new_env(how.env), how), how) for how in wanted]
+        pool.make_room_for(len(wanted))
         return [Page(**_page(pool.add(env), env)) for env in envs]
 
     @app.post("/batch/reset")
     async def reset_many(wanted: Annotated[list[NamedReset], _Batch]) -> list[Page]:
         ids = [how.id for how in wanted]
-        envs = [_started(env.fork(), how) for env, how in zip(pool.get(ids), wanted, strict=True)]
+        pairs = zip(pool.get(ids), wanted, strict=True)
+        envs = [await asyncio.to_thread(_started, env.fork(), how) for env, how in pairs]
         for id, env in zip(ids, envs, strict=True):
             pool.put(id, env)
         return [Page(**_page(id, env)) for id, env in zip(ids, envs, strict=True)]
@@ -133,7 +148,7 @@ def make_app(pool: Pool, hosts: Sequence[str] = ("*",), most_bytes: int = limits
     @app.post("/batch/step")
     async def step_many(steps: Annotated[list[NamedStep], _Batch]) -> list[Result]:
         results = []
-        for env, step in zip(pool.get([step.id for step in steps]), steps, strict=True):
+        async for env, step in _in_turns(zip(pool.get([step.id for step in steps]), steps, strict=True)):
             page, reward, done, info = env.step(step.action)
             results.append(Result(**_page(step.id, env) | {"observation": page}, reward=reward, done=done, info=info))
         return results

@@ -1,9 +1,11 @@
 """The sessions of a server: a bounded pool, in which idle ones expire."""
 
+import functools
 import secrets
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from gwob_jax.errors import GwobError, InputError, brief, unknown
@@ -20,21 +22,29 @@ class PoolIsFull(GwobError):
 
 
 class Pool:
-    """Each session is a fork of one of `envs`. A request about several changes nothing unless all can be met."""
+    """Each session of WebShop's protocol is a fork of the env that one of `envs` makes when it is first needed.
+
+    A request about several changes nothing unless all can be met. A session on a WebSocket takes a `seat`.
+    """
 
     def __init__(
-        self, envs: Mapping[str, TextEnv], most: int, idle_seconds: float, clock: Callable[[], float] = time.monotonic
+        self,
+        envs: Mapping[str, Callable[[], TextEnv]],
+        most: int,
+        idle_seconds: float,
+        clock: Callable[[], float] = time.monotonic,
     ) -> None:
         if most < 1 or not idle_seconds > 0:
             raise InputError("a server needs room for a session, and an idle time above 0")
-        self.envs, self.most, self.idle_seconds, self._clock = envs, most, idle_seconds, clock
+        self.envs = {name: functools.cache(make) for name, make in envs.items()}
+        self.most, self.idle_seconds, self._clock, self._seats = most, idle_seconds, clock, 0
         self._sessions: OrderedDict[str, tuple[TextEnv, float]] = OrderedDict()  # the least recently used first
 
     def __len__(self) -> int:
         oldest = self._clock() - self.idle_seconds
         while self._sessions and next(iter(self._sessions.values()))[1] < oldest:
             self._sessions.popitem(last=False)
-        return len(self._sessions)
+        return len(self._sessions) + self._seats
 
     def get(self, ids: Sequence[str]) -> list[TextEnv]:
         len(self)
@@ -50,17 +60,27 @@ class Pool:
         if len(self) + count > self.most:
             raise PoolIsFull(f"{count} more sessions would pass the limit of {self.most}; close some first")
 
+    @contextmanager
+    def seat(self) -> Iterator[None]:
+        self.make_room_for(1)
+        self._seats += 1
+        try:
+            yield
+        finally:
+            self._seats -= 1
+
     def add(self, env: TextEnv) -> str:
         self._sessions[id := secrets.token_urlsafe(12)] = env, self._clock()
         return id
 
     def put(self, id: str, env: TextEnv) -> None:
-        self._sessions[id] = env, self._sessions[id][1]
+        if id in self._sessions:
+            self._sessions[id] = env, self._sessions[id][1]
 
     def new_env(self, name: str | None) -> TextEnv:
         if (name := name or next(iter(self.envs))) not in self.envs:
             raise unknown("env", name, self.envs)
-        return self.envs[name].fork(seed=secrets.randbits(32))
+        return self.envs[name]().fork(seed=secrets.randbits(32))
 
     def close(self, ids: Sequence[str]) -> None:
         self.get(ids)

@@ -1,1 +1,1 @@
-"""Any env as text."""
+"""Every env as text, in the form that BrowserGym gives a language model."""
