@@ -200,7 +200,7 @@ class _Writer:
         names = drawn_fields("names 90|company 30|address 100|phone 65|phone 12", self.rng)
         if "street address" in names and self.rng.random() < 0.2:
             names.insert(names.index("street address") + 1, "house number")
-        if self.rng.random() < 0.3:
+        for _ in range(self.rng.choice((0, 0, 1, 2, 5))):  # so that a control's place does not say what it is
             names.insert(self.rng.randrange(len(names)), names.pop(self.rng.randrange(len(names))))
         if self.rng.random() < 0.15:  # one step of a checkout
             names = [name for name in names if self.rng.random() < 0.4] or ["postal code"]
@@ -291,7 +291,7 @@ class _Writer:
         present = {record["meaning"] for record in self.controls}
         login = next((name for name in ("email", "username") if name in present), rng.choice(("email", "username")))
         meanings = {"login": login, "old password": "password"}
-        is_renamed, missing, has_sections = rng.random() < 0.2, rng.choice((0, 0, 0, 0.1, 0.4)), rng.random() < 0.2
+        is_renamed, missing, has_sections = rng.random() < 0.2, rng.choice((0, 0, 0, 0, 0.1, 0.3)), rng.random() < 0.2
         keys: dict[tuple[str, str], str] = {}
         profile: dict[str, str] = {}
         for record in self.controls:
