@@ -9,6 +9,8 @@ import pytest
 
 from gwob_jax.envs import ENVS
 
+QUICK = "design_files registering catalog_files exports writing fuzz html entering site_designs verifier".split()
+
 
 def pytest_configure(config):
     # Workers and subprocesses compile the same programs, so they share a cache for this run.
@@ -21,8 +23,16 @@ def pytest_configure(config):
     quick_emitters = " --xla_cpu_use_fusion_emitters=false" * version("jax").startswith("0.10.")  # later ones lack it
     os.environ.setdefault("XLA_FLAGS", f"--xla_backend_optimization_level=1{quick_emitters}")
     gc.set_threshold(50_000, 20, 100)  # tracing makes many objects, and JAX's caches keep them
-    config.addinivalue_line("markers", "learns: it runs long enough to be worth LLVM's optimizations")
     os.environ.setdefault("MPLBACKEND", "agg")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("learns"):
+            item.add_marker("slow")
+        elif item.path.stem.removeprefix("test_") in QUICK and not item.get_closest_marker("slow"):
+            item.add_marker("quick")
 
 
 @pytest.fixture(autouse=True)

@@ -19,6 +19,7 @@ def examples(page):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+@pytest.mark.slow
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name, text in re.findall(r'```\w+ title="(.+?)"\n(.*?)```', page.read_text(), re.DOTALL):
@@ -35,6 +36,7 @@ def test_links_lead_to_files(page):
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.name)
+@pytest.mark.slow
 def test_notebooks(path, tmp_path, monkeypatch):
     monkeypatch.setenv("GWOB_NOTEBOOK_STEPS", "16384")
     notebook = nbformat.read(path, as_version=4)

@@ -18,7 +18,10 @@ class AppDriver(SiteDriver):
         )
         if read["slot"] == 0:
             look = DONE
-        return look._replace(depth=read["depth"], required=read["required"]), read["value"] or text
+        look = look._replace(depth=read["depth"], required=read["required"])
+        if role == Role.LINK and not self._library.knows(look, text):
+            return look._replace(label=""), look.label  # it names a record, so its words are not part of the design
+        return look, read["value"] or text
 
     def _value(self, source: int, index: int) -> str | None:
         """As in the simulator, a span of words that the task has no use for is garbled."""

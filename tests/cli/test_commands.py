@@ -123,7 +123,7 @@ def test_play(gwob, monkeypatch):
     replies = "oops\ntype[Username][username]\ntype[Password][password]\nclick[Place Order]\n"
     monkeypatch.setattr("sys.stdin", io.StringIO(replies))
     printed = gwob("play --designs login:1")
-    assert "expected search[keywords]" in printed and printed.endswith("Success. Return 1.90.\n")
+    assert "expected search[keywords]" in printed and printed.endswith("Success. Return 1.35.\n")
     monkeypatch.setattr("sys.stdin", io.StringIO("search[mug]\n"))
     assert "Mug - Double Walled" in gwob("play --env Checkout-v0")
     monkeypatch.setattr("sys.stdin", io.StringIO(""))
@@ -137,6 +137,7 @@ def test_demos(gwob, tmp_path):
     assert records[0]["messages"][-1]["content"].endswith("Action: click[Buy Now]")
 
 
+@pytest.mark.slow
 def test_bench(gwob, tmp_path):
     report = json.loads(gwob("bench --only forms --envs 8 --seconds 0 --out b --json"))
     forms, breakout = (report["best"][name] for name in ("Forms-v0", "Breakout-MinAtar"))

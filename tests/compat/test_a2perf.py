@@ -163,6 +163,7 @@ def test_a_copy_goes_on_alike_and_apart(clone):
     assert_trees_equal(env.reset(), twin.reset())
 
 
+@pytest.mark.slow
 def test_worker_processes():
     script = """
 import functools, gymnasium, gwob_jax

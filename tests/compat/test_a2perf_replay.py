@@ -56,6 +56,7 @@ def test_the_committed_recording():
     check(FIXTURES / "forms.jsonl.xz")
 
 
+@pytest.mark.slow
 def test_the_recording_on_a2perfs_designs(reference):
     check(reference / "recordings" / "forms-a2perf.jsonl.xz")
 

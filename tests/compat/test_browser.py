@@ -29,10 +29,11 @@ def read(observation, params):
 @pytest.mark.parametrize(
     ("env_id", "designs", "tasks"),
     [
-        ("Forms-v0", "heldout", 100),
-        ("Forms-v0", "hard-heldout", 30),
-        ("Shop-v0", None, 50),
-        ("Checkout-v0", None, 20),
+        ("Forms-v0", "heldout", 15),
+        pytest.param("Forms-v0", "heldout", 100, marks=pytest.mark.slow),
+        pytest.param("Forms-v0", "hard-heldout", 30, marks=pytest.mark.slow),
+        pytest.param("Shop-v0", None, 50, marks=pytest.mark.slow),
+        pytest.param("Checkout-v0", None, 20, marks=pytest.mark.slow),
     ],
 )
 def test_page_and_simulator_agree_at_every_step(env_id, designs, tasks):
@@ -61,6 +62,7 @@ def test_page_and_simulator_agree_at_every_step(env_id, designs, tasks):
     assert "SUCCESS" in outcomes and len(outcomes) >= 3
 
 
+@pytest.mark.slow
 def test_a_policy_trained_in_jax_wins_on_the_real_shop():
     policy = load_policy(FIXTURES / "checkout-format-1")
     env, params = policy.make_env("Shop-v0", step_limit=100)  # the limit that it was trained with
@@ -68,6 +70,7 @@ def test_a_policy_trained_in_jax_wins_on_the_real_shop():
     assert real.outcomes.tolist() == simulated.outcomes.tolist() and real.success_rate > 0.7
 
 
+@pytest.mark.slow
 def test_eval_in_a_browser(capsys):
     arguments = [
         "--env",
@@ -105,6 +108,7 @@ def test_users_text_stays_text(text):
         assert info["success"] and browser.page.title() == text
 
 
+@pytest.mark.slow
 def test_it_works_inside_a_running_event_loop_and_keeps_a_memory():
     env, params = made("Forms-v0", designs="login:1", step_limit=6)
     settings = make_settings({"network": "recurrent"})

@@ -14,6 +14,7 @@ ORIGINAL_IDS = ["WebNavigation-v0", *(f"WebNavigation-Difficulty-0{level}-v0" fo
 
 
 @pytest.mark.parametrize("env_id", [*ENV_IDS, *ORIGINAL_IDS])
+@pytest.mark.slow
 def test_check_env(env_id):
     check_env(gymnasium.make(env_id, **usual_options(env_id) if env_id in ENV_IDS else {}).unwrapped)
 
@@ -54,6 +55,7 @@ def test_the_flat_observation_loses_nothing():
 
 
 @pytest.mark.learns
+@pytest.mark.slow
 def test_rejax_learns_small_forms():
     assert runpy.run_path(str(ROOT / "benchmarks" / "rejax_forms.py"))["success_rate"]() >= 0.9
 

@@ -85,6 +85,7 @@ def run(episodes, mode, path=None):
     return records
 
 
+@pytest.mark.slow
 def test_it_succeeds_on_the_bundled_goals():
     assert sum(record["success"] for record in run(None, "text_rich")) >= 0.95 * 1200
 
@@ -97,5 +98,6 @@ def test_it_acts_alike_in_every_mode():
 
 
 @pytest.mark.filterwarnings("ignore::gwob_jax.GwobWarning")
+@pytest.mark.slow
 def test_it_gets_webshops_full_score(webshop_file):
     assert sum(record["webshop_score"] > 0.9999 for record in run(512, "text", webshop_file)) >= 0.8 * 512

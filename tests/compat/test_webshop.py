@@ -45,6 +45,7 @@ def test_recorded_pages(recording, webshop_file, mode):
             assert done or page == step[mode]
 
 
+@pytest.mark.slow
 def test_recorded_scores_and_searches(recording, webshop_file):
     env, same = recorded_shop(webshop_file, "text", str.split), 0
     for purchase in recording["purchases"]:
@@ -190,7 +191,8 @@ def test_stalling_sums_to_no_more_than_a_near_miss():
     assert [total(shop, *opening, *ending) for ending in endings] == [0, 0, 0]
     assert total(shop, *opening, "click[black]", "click[Buy Now]") == 1
     form = FormTextEnv(designs=[site("city zipcode")], step_limit=3)
-    assert total(form, "type[City][city]", "hmm", "") == total(form, "type[City][city]", "click[Click]") == -0.55
+    assert total(form, "type[City][city]", "click[Click]") == -0.55
+    assert total(form, "type[City][city]", "hmm", "") == -1.65  # each invalid reply costs as an idle step
 
 
 def test_a_form_takes_a_value_in_place_of_its_key():
@@ -258,6 +260,7 @@ def test_num_products_without_a_file_says_whose_they_are():
         WebAgentTextEnv(num_products=10)
 
 
+@pytest.mark.slow
 def test_text_envs_keep_off_the_default_device():
     script = f"""
 import jax, gwob_jax

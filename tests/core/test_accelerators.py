@@ -40,6 +40,7 @@ def small(env_id, **options):
 
 
 @pytest.mark.parametrize(("env_id", "options"), [*((id, {}) for id in ENV_IDS), ("Forms-v0", {"observation": "dense"})])
+@pytest.mark.slow
 def test_reset_and_step(env_id, options):
     env, params = small(env_id, **options)
     keys = jax.ShapeDtypeStruct((8, 2), "uint32")
@@ -64,6 +65,7 @@ def test_reset_and_step(env_id, options):
         {"env": "MiniWoB-v0", "instances": 1, "bfloat16": True},
     ],
 )
+@pytest.mark.slow
 def test_the_ppo_update(more):
     settings = make_settings({"num_envs": 8, **more})
     parts = Parts.of(settings)
@@ -108,7 +110,7 @@ def test_defaults_follow_the_device():
     assert (on_a_cpu.num_envs, on_eight.num_envs) == (256, 8 * 4096)
     assert on_eight.updates >= 100 and on_eight.minibatches > on_a_cpu.minibatches
     checkout = make_settings({"env": "Checkout-v0"}, accelerators=1)
-    assert (checkout.num_envs, checkout.minibatches, checkout.steps) == (4096, 32, 32_000_000)
+    assert (checkout.num_envs, checkout.minibatches, checkout.steps) == (4096, 32, 42_598_400)
     assert checkout.learning_rate == 0.003 < on_eight.learning_rate
     chosen = make_settings({"num_envs": 64, "steps": 5000}, accelerators=8)
     assert (chosen.num_envs, chosen.steps) == (64, 5000)

@@ -62,7 +62,9 @@ def test_a_key_fixes_the_episode_and_single_runs_agree_with_vmapped_ones(env_id)
         observation, state, reward, *_ = env.step(keys[3, t], state, actions[3, t], params)
         assert_trees_equal(observation, jax.tree.map(lambda x, t=t: x[3, t], observations))
         assert reward == pytest.approx(rewards[3, t], abs=1e-6)
-    assert len(np.unique(observations["row_value"][:, 0], axis=0)) > ENVS // 2
+    # A site or an application has its values fixed, so a small bank has few different beginnings.
+    beginnings = min(ENVS, env.num_tasks(params)) if env_id in ("Sites-v0", "Apps-v0") else ENVS
+    assert len(np.unique(observations["row_value"][:, 0], axis=0)) > beginnings // 2
 
 
 def test_resets_draw_sites_and_values_evenly_and_independently():
@@ -188,6 +190,7 @@ def test_bad_options(env_id, options, cause):
         make(env_id, **options)
 
 
+@pytest.mark.slow
 def test_unusual_jax_settings_change_nothing():
     script = """
 import jax, numpy as np, gwob_jax

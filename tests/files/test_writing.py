@@ -36,7 +36,7 @@ def test_a_policy_loads_under_the_name_that_it_was_saved_with(tmp_path, name):
     [
         (["designs", "show", str(SIGNUP)], "mine.png"),
         (["designs", "export", str(SIGNUP)], "mine.html"),
-        (["designs", "generate", "--count", "2"], "train.json"),
+        (["designs", "generate", "--count", "2"], "heldout.json"),
         (["catalog", "generate"], "mine.json"),
         (["record", "random"], "mine.npz"),
         (["demos"], "mine.jsonl"),

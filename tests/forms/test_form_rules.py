@@ -125,6 +125,7 @@ def test_controls_carry_their_nearest_heading():
 
 @pytest.mark.parametrize("conceptual", [False, True])
 @pytest.mark.parametrize("designs", ["train", "heldout", "code", "hard", "hard-heldout"])
+@pytest.mark.slow
 def test_the_expert_wins_every_bundled_site(designs, conceptual):
     assert expert_wins(made("Forms-v0", designs=designs, use_conceptual=conceptual)[0]) == 1
 

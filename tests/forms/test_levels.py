@@ -13,6 +13,7 @@ KEYS = jax.random.split(jax.random.key(0), 200)
 
 
 @pytest.mark.parametrize("elements", ["actionable", "all"])
+@pytest.mark.slow
 def test_a_level_gives_the_same_episodes_as_the_host_compiler(elements):
     rng = np.random.default_rng(0)
     levels = jax.device_get(jax.vmap(lambda key: mutate_level(key, sample_level(key)))(KEYS))

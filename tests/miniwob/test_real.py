@@ -38,6 +38,7 @@ def test_an_env_with_other_actions_is_refused():
         gwob_jax.MiniWoBAgent(env)
 
 
+@pytest.mark.slow
 def test_eval_gives_a_table_by_task(capsys):
     assert main(["eval", "miniwob", "--browser", "--tasks", "click-button", "--episodes", "2", "--json"]) == 0
     report = json.loads(capsys.readouterr().out)

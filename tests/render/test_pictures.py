@@ -16,6 +16,7 @@ def has_colour(image, colour):
 
 
 @pytest.mark.parametrize("env_id", ENV_IDS)
+@pytest.mark.slow
 def test_an_episode_is_a_gif_of_different_frames(env_id):
     episode = record_episode(usual(env_id)[0])
     episode.save_gif(gif := io.BytesIO())

@@ -65,6 +65,7 @@ def test_the_bundled_goals_are_recovered_from_their_text():
 
 
 @pytest.mark.filterwarnings("ignore::gwob_jax.GwobWarning")
+@pytest.mark.slow
 def test_webshops_goals_are_recovered_from_their_text(webshop_file):
     options, attributes = recovered(load_catalog(webshop_file))
     assert options >= 0.99 and attributes >= 0.95

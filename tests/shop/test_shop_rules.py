@@ -141,6 +141,7 @@ def test_the_choice_of_query_matters():
 
 
 @pytest.mark.parametrize("env_id", ["Shop-v0", "Checkout-v0"])
+@pytest.mark.slow
 def test_the_expert_wins_every_bundled_goal(env_id):
     env, _ = made(env_id)
     assert (len(env.world.goals), env.world.unreachable, expert_wins(env)) == (1200, [], 1)
@@ -153,6 +154,7 @@ def test_goals_out_of_reach_are_counted_and_left_out():
     assert expert_wins(env) == 1
 
 
+@pytest.mark.slow
 def test_the_expert_on_webshops_catalogue(webshop_file):
     with pytest.warns(GwobWarning) as caught:
         env, _ = make("Shop-v0", catalog=webshop_file)

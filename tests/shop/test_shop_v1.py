@@ -11,6 +11,7 @@ from gwob_jax.shop.catalog.phrases import contains, phrase_of, words_of
 
 SLIM = {"id": "A", "title": "Slim Wallet", "price": 30, "kind": "wallet", "description": "Made of leather."}
 IN_A_TAB = {"products": [SLIM], "goals": ["a leather wallet under $40"]}
+RANKS_FIRST = "A wallet for under 40."  # it has more of a request's words than the material gives
 
 
 @pytest.mark.parametrize("env_id", ["Shop-v1", "Checkout-v1"])
@@ -21,11 +22,13 @@ def test_the_expert_wins_every_held_out_goal(env_id):
 
 
 @pytest.mark.filterwarnings("ignore::gwob_jax.GwobWarning")
+@pytest.mark.slow
 def test_the_expert_wins_webshops_goals(webshop_file):
     env, params = gwob_jax.make("Shop-v1", catalog=webshop_file, split="test")
     assert gwob_jax.evaluate("expert", env, params, env.num_tasks(params)).success_rate == 1
 
 
+@pytest.mark.slow
 def test_the_protocol_and_the_pictures():
     env, params = gwob_jax.make("Checkout-v1", catalog=WALLET_SHOP, designs="level1:4")
     gwob_jax.check_env(env, params)
@@ -46,7 +49,7 @@ def test_a_tab_counts_once_it_is_read_and_leaves_no_mark():
 
 
 def test_a_product_that_cannot_win_earns_nothing():
-    canvas = SLIM | {"id": "B", "description": "Made of canvas."}
+    canvas = SLIM | {"id": "B", "description": f"Made of canvas. {RANKS_FIRST}"}
     env, params = gwob_jax.make("Shop-v1", catalog=IN_A_TAB | {"products": [canvas, SLIM]}, timestep_penalty=0)
     episode = gwob_jax.record_episode(env, params)
     opened = [int(state.product) for state in episode.states[1:]]
@@ -89,11 +92,10 @@ def test_training_never_sees_a_held_out_product():
 @pytest.mark.learns
 @pytest.mark.filterwarnings("ignore::gwob_jax.GwobWarning")
 def test_ppo_alone_learns_to_open_the_tab(tmp_path):
-    products = [
-        SLIM | {"id": material, "description": f"Made of {material}.", "split": "train"}
-        for material in ("leather", "canvas")
-    ]
-    catalog = {"products": products, "goals": [f"a {material} wallet" for material in ("leather", "canvas")]}
+    canvas = SLIM | {"id": "B", "description": f"Made of canvas. {RANKS_FIRST}"}  # so the order tells nothing
+    products = [product | {"split": "train"} for product in (SLIM, canvas)]
+    goals = [f"a {material} wallet under $40" for material in ("leather", "canvas")]
+    catalog = {"products": products, "goals": goals}
     settings = {"steps": 120_000, "num_envs": 64}
     run = gwob_jax.train_policy(tmp_path, env="Shop-v1", catalog=catalog, pictures=False, progress=False, **settings)
     env, params = run.policy.make_env(split="all")

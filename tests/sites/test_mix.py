@@ -20,6 +20,7 @@ def mix():
     return gwob_jax.make(",".join(PARTS), **{name: value for each in PARTS.values() for name, value in each.items()})
 
 
+@pytest.mark.slow
 def test_it_follows_the_protocol(mix):
     gwob_jax.check_env(*mix)
 
@@ -51,5 +52,5 @@ def test_each_part_is_drawn_as_often(mix):
 def test_what_cannot_be_mixed_is_refused():
     with pytest.raises(InputError, match="Forms-v0 has pages of another format"):
         made("Sites-v0,Forms-v0")
-    with pytest.raises(InputError, match="unknown argument 'catalog'"):
+    with pytest.raises(InputError, match="has no use for the option 'catalog'"):
         made("Sites-v0,MiniWoB-v0", catalog="worded")

@@ -16,6 +16,7 @@ def env_of(*content, **more):
     return text_env({"content": [*content, SUBMIT], **more})
 
 
+@pytest.mark.slow
 def test_it_follows_the_protocol():
     gwob_jax.check_env(*made("Sites-v0", designs="level3:12"))
 
@@ -80,7 +81,7 @@ def test_shaping_pays_for_answers_and_charges_for_a_stray_one():
     rewards = [
         replies(env, action)[1] for action in ("type[A][a]", "type[C][a]", "type[C][]", "type[B][b]", "click[Go]")
     ]
-    np.testing.assert_allclose(rewards, [1 / 2, 1 / 3 - 1 / 2, 1 / 2 - 1 / 3, 1 / 2, 0], atol=1e-6)
+    np.testing.assert_allclose(rewards, [1 / 2, 1 / 3 - 1 / 2, 1 / 2 - 1 / 3, 1 / 2, 1], atol=1e-6)
 
 
 def test_what_a_hidden_part_holds_is_neither_checked_nor_judged():
@@ -201,4 +202,4 @@ def test_a_long_list_and_a_condition_beside_a_long_profile_are_played():
     site = {"content": content, "profile": profile, "expect": {"item": 141}}
     episode = gwob_jax.record_episode(*gwob_jax.make("Sites-v0", designs=site, step_limit=100))
     assert episode.success
-    assert len(episode.actions) == 2 + 70 + 2
+    assert len(episode.actions) == 5  # two boxes, the page's number, the item and the button

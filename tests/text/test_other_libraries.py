@@ -41,6 +41,7 @@ def click_the_named_button(observation):
     return "click('{}')".format(re.search(rf"\[(\d+)\] button {re.escape(repr(name))}", observation["axtree_txt"])[1])
 
 
+@pytest.mark.slow
 def test_openenvs_client_plays_256_sessions_at_once(server):
     openenv = pytest.importorskip("openenv")
 
@@ -109,6 +110,7 @@ class ScriptedModel(BaseHTTPRequestHandler):
         self.wfile.write(f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n".encode())
 
 
+@pytest.mark.slow
 def test_verifiers_plays_through_the_server(server, tmp_path, monkeypatch):
     pytest.importorskip("verifiers")
     monkeypatch.chdir(tmp_path)
@@ -122,6 +124,7 @@ def test_verifiers_plays_through_the_server(server, tmp_path, monkeypatch):
     assert played == pytest.approx([2 - 0.012] * 2)
 
 
+@pytest.mark.slow
 def test_trl_trains_a_step(tmp_path, monkeypatch):
     pytest.importorskip("trl")
     import tokenizers

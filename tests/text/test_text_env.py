@@ -28,12 +28,18 @@ def bid_of(observation, name):
     return re.search(rf"\[(\d+)\] \w+ '{name}'", observation["axtree_txt"])[1]
 
 
+EVERY_ENV = [
+    pytest.param(id, options, marks=() if id in ("Sites-v0", "Apps-v0") else pytest.mark.slow)
+    for id, options in [*((id, EVERY[id]) for id in ENV_IDS), ("MiniWoB-v0", JOINED)]
+]
+
+
 @pytest.fixture(scope="module")
 def form():
     return TextEnv("Sites-v0", designs=FORM)
 
 
-@pytest.mark.parametrize(("env_id", "options"), [*((id, EVERY[id]) for id in ENV_IDS), ("MiniWoB-v0", JOINED)])
+@pytest.mark.parametrize(("env_id", "options"), EVERY_ENV)
 def test_the_text_holds_all_that_the_expert_needs_and_pays_as_the_jax_env(env_id, options):
     size = 160 if env_id == "MiniWoB-v0" else 32
     batch = TextBatch(env_id, size, **options)

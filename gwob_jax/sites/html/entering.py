@@ -114,7 +114,14 @@ class _Rules:
         entry = self.entries[i]
         is_a_box = entry.record["type"] not in ("checkbox", "radio")
         is_plain = not self.secrets[key] and not self.wanted[i] and self.profile[key].lower() not in ("true", "false")
-        return is_a_box and is_plain and is_common(key) and not is_for_something_else(entry, key)
+        may_take_it = is_a_box and is_plain and is_common(key) and not is_for_something_else(entry, key)
+        return may_take_it and not self._is_in_a_record(entry)
+
+    def _is_in_a_record(self, entry: Entry) -> bool:
+        """Most boxes of its form hold something, so the empty ones were left empty on purpose."""
+        boxes = [each for each in self.entries if each.form is entry.form and "options" not in each.record]
+        held = [bool(box.record.get("value")) for box in boxes if box.record["type"] not in ("checkbox", "radio")]
+        return 2 * sum(held) > len(held)
 
     def by_the_standard(self) -> dict[int, str | None]:
         """For each control with a valid `autocomplete` attribute, its key, or None if the profile lacks that."""
@@ -128,6 +135,8 @@ class _Rules:
             if not field or is_misused or entry.record["type"] in ("checkbox", "radio"):
                 continue
             keys = [key for key in stated_keys(entry, self.profile) if self._may_hold(i, key)]
+            if not keys and self.wanted[i] == secrets.CARD_NUMBER:  # a card's number is one under any key
+                keys = [key for key, kind in self.secrets.items() if kind == secrets.CARD_NUMBER]
             is_changed = any(each.key == "password" and self.entries[j].form is entry.form for j, each in said.items())
             if not keys and (field == "username" or (field == "new password" and not is_changed)):
                 continue  # an e-mail address may be the name, and a sign-up's password is new
