@@ -1,5 +1,6 @@
 """A policy that was trained on MiniWoB-v0, in the real MiniWoB++."""
 
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,9 +9,10 @@ import numpy as np
 
 from gwob_jax.browser.miniwob.actions import CLICK, NONE, TYPE_FIELD, RealActions
 from gwob_jax.browser.miniwob.observation import check_observation, translate
-from gwob_jax.browser.miniwob.real import RealTask, at_rest
+from gwob_jax.browser.miniwob.real import BrokenPageError, RealTask, at_rest
 from gwob_jax.core.state import Outcome
 from gwob_jax.envs import ENVS, MINIWOB
+from gwob_jax.errors import GwobWarning, InputError
 from gwob_jax.page.seen import BOX_ROLES
 from gwob_jax.train.policy import Policy, PolicyOrName, policy_for_pages
 from gwob_jax.train.results import Evaluation
@@ -131,6 +133,13 @@ def evaluate_in_miniwob(
         agent = MiniWoBAgent(task.env, policy)
         for number, name in enumerate(names):
             task.turn_to(name)
-            on_task(name, episodes := [play_real(task, agent, seed) for seed in seeds])
+            try:
+                episodes = [play_real(task, agent, seed) for seed in seeds]
+            except BrokenPageError as error:  # CompWoB's folder has one, which is not among its tasks
+                warnings.warn(f"{error}. It is not scored", GwobWarning, stacklevel=2)
+                continue
+            on_task(name, episodes)
             played += [(number, each.outcome, float(each.success), len(each.actions)) for each in episodes]
+    if not played:
+        raise InputError(f"{pages}: no page starts an episode")
     return Evaluation(*map(np.array, zip(*played, strict=True)))

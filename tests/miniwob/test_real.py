@@ -73,7 +73,10 @@ window.onload = () => core.startEpisode();
 def test_eval_plays_a_folder_of_pages(tmp_path, capsys):
     (tmp_path / "say okay.html").write_text(OWN_PAGE)
     command = ["eval", "miniwob-words", "--browser", "--pages", str(tmp_path), "--episodes", "2", "--json"]
+    (tmp_path / "broken.html").write_text(OWN_PAGE + "<script>core.startEpisodeReal = () => null.value</script>")
     assert main(command) == 0
-    assert json.loads(capsys.readouterr().out)["tasks"]["say okay"]["success_rate"] == 1
+    printed = capsys.readouterr()
+    assert {name: task["success_rate"] for name, task in json.loads(printed.out)["tasks"].items()} == {"say okay": 1}
+    assert "broken.html: its own script fails" in printed.err
     (tmp_path / "plain.html").write_text("<p>No task")
     assert main(command) != 0 and "plain.html: does not load" in capsys.readouterr().err

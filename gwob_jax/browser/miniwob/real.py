@@ -63,6 +63,10 @@ def pages_in(folder: Path) -> list[str]:
     return names
 
 
+class BrokenPageError(InputError):
+    """No episode of the task can start."""
+
+
 class RealTask:
     """`env` is MiniWoB++'s own. The page is loaded afresh for each episode, since its state outlives a reset.
 
@@ -107,12 +111,18 @@ class RealTask:
         self._closing.close()
 
     def reset(self, seed: int) -> Any:
+        from selenium.common.exceptions import JavascriptException
+
+        file = unquote(self._instance.url.rpartition("/")[2])
         self._instance.driver.get(self._instance.url)
         if self._instance.driver.execute_script("return typeof core") == "undefined":
-            raise InputError(f"{unquote(self._instance.url.rpartition('/')[2])}: does not load ../core/core.js")
+            raise InputError(f"{file}: does not load ../core/core.js")
         if not self._has_clock:
             self._instance.driver.execute_script("core.EPISODE_MAX_TIME = 1e9")
-        return self.env.reset(seed=seed, options={"record_screenshots": self._screenshots})[0]
+        try:
+            return self.env.reset(seed=seed, options={"record_screenshots": self._screenshots})[0]
+        except JavascriptException as error:
+            raise BrokenPageError(f"{file}: its own script fails: {str(error.msg).splitlines()[0]}") from error
 
     def step(self, action: Mapping[str, Any]) -> tuple[Any, bool, bool]:
         """The observation, whether the episode has ended, and whether it was won."""
