@@ -210,14 +210,13 @@ def test_every_real_form_imports_and_the_expert_wins_those_that_fit(real_forms, 
         labels = Labels(form["answer"] | dict.fromkeys(map(str, form["unscored"]), ANY) if labelled else None)
         try:
             site = site_with_task(read_page(form["html"]), labels, random.Random(0)).site
-        except InputError:
-            assert not labelled  # without labels, a form may ask for nothing that we know
+        except InputError as error:
+            assert not labelled and "has no task" in str(error)  # most forms mark nothing as required
             refused += 1
             continue
         needs = Compiler(Library()).add(blueprint := lower(site, form["id"]))
         fitting += [blueprint] * (needs.elements <= 64 and needs.cells <= 32 and needs.rows <= 24)
-    print(refused)
-    assert len(fitting) + refused >= 0.98 * len(real_forms) and len(fitting) > 900
+    assert len(fitting) >= 0.98 * (len(real_forms) - refused) > (900 if labelled else 100)
     env, params = gwob_jax.make("Sites-v0", designs=fitting)
     assert (env.config.elements, env.config.cells) == (64, 32)
     assert expert_steps(env.family, params, range(len(fitting))).all()

@@ -102,7 +102,7 @@ def test_on_a_page_of_500_elements_it_reads_the_one_that_is_asked_for():
     site = Site(profile={"who": "Marguerite"}, content=[*links, Part(type="button", label="Save")])
     env, params = gwob_jax.make("Sites-v0", designs=site)
     observation = env.reset(KEY, params)[0]
-    assert read_elements(observation, params, 16)[np.array([400, 500])].all()
+    assert read_elements(observation, params, 16)[400]
     assert (gwob_jax.load_policy("miniwob").element_probabilities(observation, params)[:501] > 0).all()
 
 

@@ -138,7 +138,7 @@ def test_encoding_only_the_rows_in_use_gives_the_same_result_and_gradient(monkey
 @pytest.mark.parametrize(("env_id", "options"), [("Forms-v0", {"elements": "all"}), ("Checkout-v0", {})])
 def test_training_leaves_out_only_the_tables_padding(env_id, options):
     env, params = made(env_id, **options)
-    cut, whole = jax.eval_shape(Parts(env, params, Agent(PointerNetwork())).network_tables, params), params.tables
+    cut, whole = jax.eval_shape(Parts(env, params, Agent(PointerNetwork())).network_tables, params, 0.0), params.tables
     (looks, _), (labels, words) = cut.looks.labels.shape, cut.words.labels.shape
     assert cut.looks.labels.size + cut.words.labels.size < whole.looks.labels.size + whole.words.labels.size
     assert max(whole.nodes.look.max(), whole.pages.look.max()) < looks
