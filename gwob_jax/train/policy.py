@@ -110,7 +110,7 @@ class Policy:
         """Zeros. Starting from None takes a compile of its own, which these spare."""
         if not self.agent.has_memory:
             return ()
-        shapes = jax.eval_shape(self.act_with_memory, observation, params)[1]
+        shapes = self._jitted[0].eval_shape(self.weights, observation, tables_of(params), None, None)[1]
         return jax.tree.map(lambda part: jnp.zeros(part.shape, part.dtype), shapes)
 
     def element_probabilities(self, observation: Observation, params: Params, memory: PyTree = None) -> Array:

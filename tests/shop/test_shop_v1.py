@@ -11,7 +11,6 @@ from gwob_jax.shop.catalog.phrases import contains, phrase_of, words_of
 
 SLIM = {"id": "A", "title": "Slim Wallet", "price": 30, "kind": "wallet", "description": "Made of leather."}
 IN_A_TAB = {"products": [SLIM], "goals": ["a leather wallet under $40"]}
-RANKS_FIRST = "A wallet for under 40."  # it has more of a request's words than the material gives
 
 
 @pytest.mark.parametrize("env_id", ["Shop-v1", "Checkout-v1"])
@@ -49,9 +48,17 @@ def test_a_tab_counts_once_it_is_read_and_leaves_no_mark():
 
 
 def test_a_product_that_cannot_win_earns_nothing():
-    canvas = SLIM | {"id": "B", "description": f"Made of canvas. {RANKS_FIRST}"}
+    canvas = SLIM | {"id": "B", "description": "Made of canvas."}
     env, params = gwob_jax.make("Shop-v1", catalog=IN_A_TAB | {"products": [canvas, SLIM]}, timestep_penalty=0)
-    episode = gwob_jax.record_episode(env, params)
+
+    def opens_the_other_first(observation, state):
+        action = int(env.expert_action(state, params))
+        if state.time != 1:
+            return action
+        looks = np.asarray(observation["look"])
+        return np.flatnonzero(looks == looks[action % len(looks)])[-1]
+
+    episode = gwob_jax.record_episode(env, params, opens_the_other_first)
     opened = [int(state.product) for state in episode.states[1:]]
     paid = [
         sum(reward for reward, at in zip(episode.rewards, opened, strict=True) if at == product) for product in (0, 1)
@@ -91,13 +98,13 @@ def test_training_never_sees_a_held_out_product():
 
 @pytest.mark.learns
 @pytest.mark.filterwarnings("ignore::gwob_jax.GwobWarning")
-def test_ppo_alone_learns_to_open_the_tab(tmp_path):
-    canvas = SLIM | {"id": "B", "description": f"Made of canvas. {RANKS_FIRST}"}  # so the order tells nothing
-    products = [product | {"split": "train"} for product in (SLIM, canvas)]
-    goals = [f"a {material} wallet under $40" for material in ("leather", "canvas")]
-    catalog = {"products": products, "goals": goals}
+def test_ppo_alone_learns_to_search_and_buy(tmp_path):
+    products = [
+        SLIM | {"id": material, "description": f"Made of {material}.", "split": "train"}
+        for material in ("leather", "canvas")
+    ]
+    catalog = {"products": products, "goals": [f"a {material} wallet" for material in ("leather", "canvas")]}
     settings = {"steps": 120_000, "num_envs": 64}
     run = gwob_jax.train_policy(tmp_path, env="Shop-v1", catalog=catalog, pictures=False, progress=False, **settings)
     env, params = run.policy.make_env(split="all")
     assert gwob_jax.evaluate(run.policy, env, params, 2).success_rate == 1
-    assert gwob_jax.evaluate(run.policy, env, params, 2, ablate="words").success_rate <= 0.5

@@ -69,7 +69,7 @@ def test_it_reads_words_that_no_rule_of_ours_knows():
 
 
 def test_pages_of_one_size_share_a_program():
-    gwob_jax.fill_form("<input type=email><button>Go</button>", {"email": "a@example.org"})
+    gwob_jax.fill_form(PAGE.read_text().replace("</label>", " here</label>"), json.loads(PROFILE.read_text()))
     with jax.no_tracing(True):
         assert gwob_jax.fill_form(PAGE.read_bytes(), json.loads(PROFILE.read_text())) == ANSWER
 
@@ -85,7 +85,7 @@ def test_nothing_to_fill_and_bad_input():
 
 def test_policy_files(tmp_path):
     assert {name: path.stat().st_size < 5e6 for name, path in SHIPPED.items()} == dict.fromkeys(
-        ("forms", "miniwob", "miniwob-words"), True
+        ("forms", "miniwob", "miniwob-words", "apps"), True
     )
     (policy := gwob_jax.load_policy("forms")).save(path := tmp_path / "copy.npz")
     jax.tree.map(np.testing.assert_array_equal, gwob_jax.load_policy(path).weights, policy.weights)
@@ -99,7 +99,7 @@ def test_policy_files(tmp_path):
 
 @pytest.mark.skipif(why_no_browser() is not None, reason=str(why_no_browser()))
 def test_the_shipped_policy_plays_alike_in_chromium():
-    policy, (env, params) = gwob_jax.load_policy("forms"), made("Sites-v0", designs="level2:8")
+    policy, (env, params) = gwob_jax.load_policy("forms"), made("Sites-v0", designs="wild:8")
     real = evaluate_in_browser(policy, env, params, 8)
     assert real.success_rate >= 0.75
     assert list(real.lengths) == [len(policy.rollout(env, params, site=int(site)).actions) for site in real.tasks]

@@ -26,7 +26,7 @@ class FourthElement(nn.Module):
 
     @nn.compact
     def __call__(self, observation, tables):
-        assert tables.plans is None and tables.cells is None
+        assert not hasattr(tables, "plans") and not hasattr(tables, "cells")
         logits = jnp.zeros(observation["look"].shape).at[:, 3].set(50)
         sources = jnp.zeros((len(logits), 144))
         return gwob_jax.Pointer(logits, lambda _: sources), nn.Dense(1)(observation["time_step"])[:, 0]
