@@ -31,7 +31,7 @@
       slot: Number(element.dataset.slot),
       role: role(element),
       tag: element.tagName === "INPUT" ? `input_${element.type}` : element.role === "dialog" ? "dialog" : element.localName,
-      label: field ? element.labels[0].querySelector("span").textContent : own(element),
+      label: field ? (element.labels[0]?.querySelector("span").textContent ?? "") : own(element),
       placeholder: element.getAttribute("placeholder") ?? "",
       near: field?.querySelector("small").textContent ?? "",
       heading: heading(element),

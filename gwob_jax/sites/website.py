@@ -37,7 +37,9 @@ def _control(site: Blueprint, node: Node, shared: dict[str, Any]) -> str:
     caption = f"<span>{escape(look.label)}</span>"
     if look.role in TICK_ROLES:  # a form of its own keeps apart radio buttons that only share a name
         return f"<form data-field><label>{field} {caption}</label> <small>{escape(look.near)}</small></form>"
-    return f"<div data-field><small>{escape(look.near)}</small><label>{caption}{field}</label></div>"
+    if look.label:  # an empty label would keep the placeholder from naming the box
+        field = f"<label>{caption}{field}</label>"
+    return f"<div data-field><small>{escape(look.near)}</small>{field}</div>"
 
 
 def _markup(site: Blueprint, nodes: Sequence[Node], numbers: dict[Node, int]) -> str:
