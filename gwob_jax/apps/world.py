@@ -74,8 +74,8 @@ class AppWorld(SiteWorld):
             "texts": texts,
             "goals": _stacked(self._goals),
         }
-        fingerprint = np.array(checksum_of((self._tables.fingerprint, own)), np.uint32)
-        self._tables = AppTables(**vars(self._tables) | own | {"fingerprint": fingerprint})
+        own["fingerprint"] = np.array(checksum_of((self._tables.fingerprint, own)), np.uint32)
+        self._tables = AppTables(**vars(self._tables) | own)
         del self._applications, self._goals
 
     def _ids(self, record: tuple[str, ...]) -> list[int]:
