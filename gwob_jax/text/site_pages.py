@@ -15,7 +15,7 @@ from gwob_jax.sites.controls import Control
 from gwob_jax.sites.layout import Placed, lay_out
 from gwob_jax.sites.tables import NOTHING, Does, Held
 from gwob_jax.text.calls import Call
-from gwob_jax.text.tree import BOXES, Move, Node, Page, with_fields
+from gwob_jax.text.tree import BOXES, UNPRINTED, Move, Node, Page, with_fields
 
 _ROLES = {
     **dict.fromkeys((Role.TEXT_BOX, Role.PASSWORD_BOX), "textbox"),
@@ -127,7 +127,7 @@ class _SitePage(Page):
             return [node]
         text = [Node(slot, look.depth + 1, "StaticText", node.name)] if node.name else []
         node.name = ""
-        return text if role == "generic" else [node, *text]
+        return [Node(slot, look.depth, UNPRINTED) if role == "generic" else node, *text]
 
     def _describe_looks(self, node: Node, element: Element, index: int) -> None:
         """MiniWoB++ asks for some things by their colour or their place, and its icons have only a class."""

@@ -9,6 +9,7 @@ from gwob_jax.errors import InputError, brief
 from gwob_jax.text.calls import Call
 
 BOXES, TICKS = ("textbox", "searchbox", "spinbutton"), ("checkbox", "radio")
+UNPRINTED = "none"  # the role of what only lays out. It has no line, but ends the elements before it
 _CLICKING_KEYS = {"Enter": ("button", "link", "tab", "generic"), "Space": ("button", "tab", *TICKS)}
 _IDLE_KEYS = ("Tab", "Shift+Tab", "Escape", "Enter", "Space")
 
@@ -41,6 +42,8 @@ def printed(title: str, nodes: list[Node], first_option: int) -> str:
     for node in nodes:
         while above and above[-1] >= node.depth:
             above.pop()
+        if node.role == UNPRINTED:
+            continue
         above.append(node.depth)
         indent = "\t" * len(above)
         if node.role == "StaticText":
@@ -84,7 +87,8 @@ class Page(abc.ABC):
         return printed(self.title, self.nodes, self.size)
 
     def node_at(self, slot: int) -> Node | None:
-        return next((node for node in self.nodes if node.slot == slot and node.role != "StaticText"), None)
+        with_bids = (node for node in self.nodes if node.role not in ("StaticText", UNPRINTED))
+        return next((node for node in with_bids if node.slot == slot), None)
 
     def _target(self, bid: str) -> Node:
         slot = int(bid) if bid.isascii() and bid.isdecimal() and len(bid) < 9 else -1

@@ -126,6 +126,12 @@ def test_any_text_is_entered_and_judged(form, email):
     assert form.step("noop()")[1] == 0
 
 
+def test_a_text_stands_beside_the_control_before_it():
+    page, _ = TextEnv("MiniWoB-v0", tasks="click-option", instances=1).reset(seed=0)
+    outline = [re.sub(r"\[\d+\] | '.*", "", line) for line in page["axtree_txt"].splitlines()]
+    assert outline[:5] == ["RootWebArea", "\tLabelText", "\t\tradio", "\t\tStaticText", "\tLabelText"]
+
+
 def test_the_replica_takes_any_text_too():
     env = TextEnv("Forms-v0", designs="login:1")
     page, _ = env.reset(seed=0)
