@@ -7,6 +7,7 @@ It needs torch, transformers, the `miniwob` extra and browsergym-miniwob. Every 
 
 import argparse
 import contextlib
+import functools
 import random
 import time
 from collections.abc import Callable, Iterator
@@ -29,20 +30,25 @@ class BrowserGymTask:
 
     def __init__(self, task: str) -> None:
         import miniwob
+        from browsergym.core import _get_global_playwright
         from browsergym.core.env import BrowserEnv
         from browsergym.miniwob import ALL_MINIWOB_TASKS
 
+        # BrowserGym starts a second browser for its chat, and has no option that says where that one is.
+        chromium = _get_global_playwright().chromium
+        chromium.launch = functools.partial(chromium.launch, executable_path=chromium_path())
         self._env = BrowserEnv(
             next(each for each in ALL_MINIWOB_TASKS if each.subdomain == task),
             task_kwargs={"base_url": (Path(miniwob.__file__).parent / "html" / "miniwob").as_uri() + "/"},
-            pw_chromium_kwargs={"executable_path": chromium_path()},
         )
         self.close = self._env.close
 
     def _as_text(self, observation: dict[str, Any]) -> dict[str, str]:
         from browsergym.utils.obs import flatten_axtree_to_str
 
-        tree, error = flatten_axtree_to_str(observation["axtree_object"]), observation["last_action_error"]
+        # An InlineTextBox only repeats a line of its text.
+        tree = flatten_axtree_to_str(observation["axtree_object"], ignored_roles=("LineBreak", "InlineTextBox"))
+        error = observation["last_action_error"]
         return {"goal": observation["goal"], "axtree_txt": tree, "last_action_error": error[:80]}
 
     def reset(self, seed: int) -> tuple[dict[str, str], dict]:
@@ -80,7 +86,8 @@ class Model:
         for number, (prompt, reply) in enumerate(turns, 1):
             answer = [*self.tokenizer.encode(reply), self.tokenizer.eos_token_id]
             tokens = torch.tensor([self._tokens(prompt) + answer[:-1]])
-            logits = self.network(tokens, logits_to_keep=len(answer), use_cache=False).logits[0]
+            with torch.autocast("cpu", torch.bfloat16):
+                logits = self.network(tokens, logits_to_keep=len(answer), use_cache=False).logits[0].float()
             (torch.nn.functional.cross_entropy(logits, torch.tensor(answer)) / BATCH).backward()
             if number % BATCH == 0:
                 optimizer.param_groups[0]["lr"] = learning_rate * min(number / (5 * BATCH), 1 - number / len(turns))
