@@ -23,6 +23,7 @@ import gwob_jax
 from gwob_jax.agents.filling import PageToFill
 from gwob_jax.page.secrets import kind_named, kind_of_secret
 from gwob_jax.page.words import words_of
+from gwob_jax.sites.html.entering import POSSIBLE
 from gwob_jax.sites.html.page import read_page
 from gwob_jax.train.results import wilson_interval
 
@@ -164,9 +165,18 @@ def main() -> None:
         seconds.append(time.perf_counter() - started)
         return filled
 
+    def with_refused_values(form: Record) -> dict[int, str]:
+        filling = PageToFill(read_page(form["html"]), form["profile"]).fill(policy)
+        return {each.control: each.key for each in filling.filled} | filling.refused
+
+    def by_the_network(form: Record) -> dict[int, str]:
+        proposals = PageToFill(read_page(form["html"]), form["profile"]).proposals(policy)
+        return {index: key for index, (key, chance) in proposals.items() if chance >= POSSIBLE}
+
     fillers: dict[str, Filler] = {
         "`fill_form`": by_fill_form,
-        "Its network alone": lambda form: PageToFill(read_page(form["html"]), form["profile"]).proposals(policy),
+        "With refused values": with_refused_values,
+        "Its network alone": by_the_network,
         "A keyword rule": by_keywords,
         "A linear classifier": linear_classifier([form for form in every if form["split"] == "train"]),
     }

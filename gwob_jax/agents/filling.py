@@ -1,25 +1,22 @@
 """A policy on a page that has no known answers."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import jax
 import numpy as np
-from jax import Array
 from PIL.Image import Image
 
 from gwob_jax.core.env import Env
 from gwob_jax.core.options import reward_settings
-from gwob_jax.core.state import Observation, State
 from gwob_jax.envs import ENVS, SITES
 from gwob_jax.networks.interface import CHOOSABLE
 from gwob_jax.page.sizes import Sizes
 from gwob_jax.page.tables import TICKED
-from gwob_jax.render.episodes import Episode, record_episode
 from gwob_jax.sites.controls import Control
 from gwob_jax.sites.design.fields import one_line
 from gwob_jax.sites.design.lowering import lower
-from gwob_jax.sites.html.entering import Filled, Filling, enter
+from gwob_jax.sites.html.entering import Filled, Filling, Proposal, enter
 from gwob_jax.sites.html.files import texts_by_key
 from gwob_jax.sites.html.page import Page, read_page
 from gwob_jax.sites.html.task import site_without_task
@@ -31,16 +28,26 @@ from gwob_jax.train.policy import Policy, PolicyOrName, policy_for_pages
 _SPARE_STEPS = 20
 
 
-def _in_one_pass(policy: Policy, env: Env) -> Episode:
-    """A greedy policy that is in two minds about a control would stay on it for ever, so each element has one turn."""
-    greedy, unused = policy.for_one_episode(env.default_params), np.ones(env.config.elements, bool)
+def _turns(policy: Policy, env: Env, controls: Sequence[int]) -> Iterator[tuple[int, int, float]]:
+    """The policy takes each of these slots once, in its own order, and presses no button.
 
-    def act(observation: Observation, state: State) -> Array:
-        action = greedy({**observation, CHOOSABLE: unused.copy()})
-        unused[int(action) % len(unused)] = False
-        return action
-
-    return record_episode(env, env.default_params, act)
+    This gives each slot, the row that it enters there, and the least chance so far that it would have gone on.
+    """
+    key, params, size = jax.random.key(0), env.default_params, env.config.elements
+    observation, state = env.reset(key, params)
+    memory, chance = policy.first_memory(observation, params), 1.0
+    unused, is_control = np.ones(size, bool), np.isin(np.arange(size), controls)
+    for _ in controls:
+        chances = np.asarray(policy.element_probabilities({**observation, CHOOSABLE: unused.copy()}, params, memory))
+        left = unused & is_control
+        chance = min(chance, float(chances[left].sum()))
+        action, memory = policy.act_with_memory({**observation, CHOOSABLE: left}, params, None, memory)
+        row, slot = divmod(int(action), size)
+        if not left[slot]:  # a network that is no Pointer picks what it likes
+            return
+        yield slot, row, chance
+        unused[slot] = False
+        observation, state, *_ = env.step_without_reset(key, state, action, params)
 
 
 class PageToFill:
@@ -57,12 +64,13 @@ class PageToFill:
         )
         self.nodes = {slot: node for node, slot, *_ in lay_out(site.body).placed if node.source >= 0}
 
-    def proposals(self, policy: PolicyOrName = None) -> dict[int, str]:
-        """A key for some controls, by their index, from the policy alone."""
-        episode, keys = _in_one_pass(policy_for_pages(policy, "forms"), self.env), list(self.rows.values())
-        steps = (divmod(action, self.env.config.elements) for action in episode.actions)
+    def proposals(self, policy: PolicyOrName = None) -> dict[int, Proposal]:
+        """For some controls, by their index, from the policy alone."""
+        turns, keys = _turns(policy_for_pages(policy, "forms"), self.env, list(self.nodes)), list(self.rows.values())
         return {
-            self.nodes[slot].source: keys[row - 1] for row, slot in steps if slot in self.nodes and 0 < row <= len(keys)
+            self.nodes[slot].source: Proposal(keys[row - 1], chance)
+            for slot, row, chance in turns
+            if 0 < row <= len(keys)
         }
 
     def fill(self, policy: PolicyOrName = None) -> Filling:

@@ -34,7 +34,7 @@ def _fill(options: argparse.Namespace) -> None:
 
     with located(options.page):
         to_fill = PageToFill(page, profile)
-        filled, notes = to_fill.fill(options.policy)
+        filled, _, notes = to_fill.fill(options.policy)
     secrets = secrets_of(profile.items())
     lines = [
         f"{control:>3}  {masked(caption, secrets)[:40]:<40}  {key} = {masked(value, secrets)}"

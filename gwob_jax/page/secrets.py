@@ -66,7 +66,7 @@ def spaced(text: str) -> str:
 def names_another_card(text: str) -> bool:
     """Such as a library's or a loyalty card."""
     words = spaced(text)
-    before = re.findall(r"(\w+) card\b", words)
+    before = re.findall(r"(\w+) card\b", re.sub(r"\bcard types?\b", "", words))  # as in "accepted card types"
     return bool(_OTHER_CARDS.search(words)) or any(word not in _BEFORE_A_PAYMENT_CARD for word in before)
 
 

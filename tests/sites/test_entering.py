@@ -8,7 +8,7 @@ from PIL import Image
 
 from gwob_jax.cli import main
 from gwob_jax.page.secrets import MASK, masked, secrets_of
-from gwob_jax.sites.html.entering import enter
+from gwob_jax.sites.html.entering import Proposal, enter
 from gwob_jax.sites.html.page import read_page
 
 CARD = "4111 1111 1111 1111"
@@ -23,12 +23,18 @@ def entered(html, profile, proposed=None):
     if proposed is None:
         (key,) = profile
         proposed = {tag.index: key for tag in page.every_control}
+    proposed = {index: Proposal(each) if isinstance(each, str) else each for index, each in proposed.items()}
     return {each.control: each.value for each in enter(page, profile, proposed).filled}
 
 
 BOXES = {
     "password": [box("Password", "type=password"), box("Salasana", "type=password"), box("Repeat password")],
-    "card number": [box("Card number"), box("Kartennummer"), box("No.", "autocomplete=cc-number")],
+    "card number": [
+        box("Card number"),
+        box("Kartennummer"),
+        box("Card number (accepted card types)"),
+        box("No.", "autocomplete=cc-number"),
+    ],
     "cvv": [box("CVC"), box("Card code", "type=password")],
     "one time code": [box("Two-factor code", "type=password"), "<p>Enter the code from your app<input></p>"],
     "ssn": [box("Social security number", "type=password")],
@@ -102,10 +108,25 @@ def test_one_change_leaves_the_rest_of_a_record_alone(profile, changes):
     assert entered(EDIT, profile) == entered(EDIT, profile, {}) == changes
 
 
+@pytest.mark.parametrize(
+    ("caption", "enough", "too_little"), [("Zxq", 0.5, 0.4), ("Nearest big town", 0.03, 0.02), ("Town", 0, None)]
+)
+def test_a_proposal_needs_less_chance_the_more_plainly_the_page_asks(caption, enough, too_little):
+    html, profile = box(caption), {"city": "Hull"}
+    assert entered(html, profile, {0: Proposal("city", enough)}) == {0: "Hull"}
+    assert entered(html, profile, {} if too_little is None else {0: Proposal("city", too_little)}) == {}
+
+
+def test_a_doubted_proposal_does_not_repeat_a_key():
+    proposed = {0: Proposal("city"), 1: Proposal("city", 0.001)}
+    assert entered(box("Town") + box("Town"), {"city": "Hull"}, proposed) == {0: "Hull"}
+
+
 def test_what_went_nowhere_is_reported_without_its_value():
     page = read_page(box("Password", "type=password maxlength=4") + box("Title"))
-    filled, notes = enter(page, {"password": "Engine1843!", "city": "Leeds"}, {0: "password", 1: "city"})
-    assert not filled
+    proposed = {0: Proposal("password"), 1: Proposal("city")}
+    filled, refused, notes = enter(page, {"password": "Engine1843!", "city": "Leeds"}, proposed)
+    assert not filled and refused == {0: "password"}
     assert notes == [
         "control 0 is left alone: the value of 'password' is longer than 4 characters",
         "no control plainly asks for 'city'",

@@ -3,7 +3,7 @@
 import enum
 import functools
 import re
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 from gwob_jax.page import secrets
 from gwob_jax.page.secrets import kind_named, spaced
@@ -160,7 +160,7 @@ def is_common(key: str) -> bool:
     return bool(_meanings().get(_gist(" ".join(words)), set()) & set(COMMON_KEYS))
 
 
-def stated_keys(entry: Entry, keys: Iterable[str]) -> list[str]:
+def stated_keys(entry: Entry, profile: Mapping[str, str]) -> list[str]:
     """The keys that its `autocomplete` attribute asks for. One that names its section or qualifiers comes first."""
     field, section, qualifiers = stated(entry.tag)
     own = {*spaced(section).split(), *qualifiers}
@@ -170,12 +170,14 @@ def stated_keys(entry: Entry, keys: Iterable[str]) -> list[str]:
         return gist == _gist(field) or field in _plain_keys().get(gist, ())
 
     found = []
-    for key in keys:
+    for key in profile:
         words = [_SAME_QUALIFIER.get(word, word) for word in spaced(key).split()]
         rest = [word for word in words if word not in own]
         is_whole = fits(spaced(key).split()) and not own & {"fax", "pager"}
         if is_whole or (fits(rest) and rest != words) or (not rest and "fax" in words):
             found.append((len(rest) - len(words), key))
+    if not found and field == secrets.CARD_NUMBER:  # a card's number is one under any key
+        return [key for key, value in profile.items() if secrets.kind_of_secret(key, value) == field]
     return [key for _, key in sorted(found, key=lambda pair: pair[0])]
 
 

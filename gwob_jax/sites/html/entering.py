@@ -1,6 +1,7 @@
 """What is entered into a page. A policy only proposes, and these rules hold whichever policy it is."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from gwob_jax.page import secrets
@@ -21,10 +22,17 @@ from gwob_jax.sites.html.asking import (
 )
 from gwob_jax.sites.html.autocomplete import stated
 from gwob_jax.sites.html.controls import objection, options_of
+from gwob_jax.sites.html.document import Tag
 from gwob_jax.sites.html.page import Entry, Page
 from gwob_jax.sites.html.task import is_usable, title_of
 
 _WIDE_KINDS = (secrets.TOKEN, secrets.IDENTITY)  # one token is not another, so the control must name the key too
+LIKELY, POSSIBLE = 0.5, 0.03  # chances that a proposal needs, without and with a word of the page in its favour
+
+
+class Proposal(NamedTuple):
+    key: str
+    chance: float = 1.0  # that the policy would have gone on to this control, and not ended
 
 
 class Filled(NamedTuple):
@@ -36,6 +44,7 @@ class Filled(NamedTuple):
 
 class Filling(NamedTuple):
     filled: list[Filled]
+    refused: dict[int, str]  # the key for each control that would not take its value
     notes: list[str]  # why a key went nowhere, or a control was left alone; they quote no value
 
 
@@ -59,6 +68,15 @@ def _option_for(page: Page, entry: Entry, value: str) -> str | None:
     return texts[values.index(chosen)] if chosen else None
 
 
+def _forms_that_are_records(entries: Sequence[Entry]) -> set[Tag | None]:
+    """Most of their boxes hold something, so the empty ones were left empty on purpose."""
+    lead: Counter[Tag | None] = Counter()  # of full boxes over empty ones
+    for record, _, form in entries:
+        if "options" not in record and record["type"] != "checkbox":
+            lead[form] += 1 if record.get("value") else -1
+    return {form for form, count in lead.items() if count > 0}
+
+
 class _Rules:
     def __init__(self, page: Page, profile: Mapping[str, str]) -> None:
         self.page, self.profile = page, profile
@@ -66,6 +84,7 @@ class _Rules:
         self.secrets = {key: secrets.kind_of_secret(key, value) for key, value in profile.items()}
         self.wanted = [secret_asked_for(entry) for entry in self.entries]
         self.asks = {key: [self._asks(i, key) for i in range(len(self.entries))] for key in profile}
+        self.records = _forms_that_are_records(self.entries)
 
     def _may_hold(self, i: int, key: str) -> bool:
         """A secret and a control for one go only with each other."""
@@ -115,13 +134,7 @@ class _Rules:
         is_a_box = entry.record["type"] not in ("checkbox", "radio")
         is_plain = not self.secrets[key] and not self.wanted[i] and self.profile[key].lower() not in ("true", "false")
         may_take_it = is_a_box and is_plain and is_common(key) and not is_for_something_else(entry, key)
-        return may_take_it and not self._is_in_a_record(entry)
-
-    def _is_in_a_record(self, entry: Entry) -> bool:
-        """Most boxes of its form hold something, so the empty ones were left empty on purpose."""
-        boxes = [each for each in self.entries if each.form is entry.form and "options" not in each.record]
-        held = [bool(box.record.get("value")) for box in boxes if box.record["type"] not in ("checkbox", "radio")]
-        return 2 * sum(held) > len(held)
+        return may_take_it and entry.form not in self.records
 
     def by_the_standard(self) -> dict[int, str | None]:
         """For each control with a valid `autocomplete` attribute, its key, or None if the profile lacks that."""
@@ -135,8 +148,6 @@ class _Rules:
             if not field or is_misused or entry.record["type"] in ("checkbox", "radio"):
                 continue
             keys = [key for key in stated_keys(entry, self.profile) if self._may_hold(i, key)]
-            if not keys and self.wanted[i] == secrets.CARD_NUMBER:  # a card's number is one under any key
-                keys = [key for key, kind in self.secrets.items() if kind == secrets.CARD_NUMBER]
             is_changed = any(each.key == "password" and self.entries[j].form is entry.form for j, each in said.items())
             if not keys and (field == "username" or (field == "new password" and not is_changed)):
                 continue  # an e-mail address may be the name, and a sign-up's password is new
@@ -144,14 +155,25 @@ class _Rules:
             decided[i] = next((key for key in keys if not entry.record.get("value") or self.allows(i, key)), None)
         return decided
 
-    def keys_by_control(self, proposed: Mapping[int, str]) -> dict[int, str]:
+    def _convincing(self, proposed: Mapping[int, Proposal]) -> dict[int, str]:
+        """The proposals that are allowed. The more plainly a control asks for the key, the less chance one needs."""
+        sure, doubted = dict[int, str](), dict[int, str]()
+        for i, entry in enumerate(self.entries):
+            key, chance = next((proposed[index] for index in entry.record["source"] if index in proposed), ("", 0))
+            if not key or not self.allows(i, key):
+                continue
+            asks = self.asks[key][i]
+            if chance >= (POSSIBLE if asks else LIKELY):
+                sure[i] = key
+            elif asks >= Asks.IN_OTHER_WORDS and not self.secrets[key]:
+                doubted[i] = key
+        placed = set(sure.values())
+        return sure | {i: key for i, key in doubted.items() if key not in placed}
+
+    def keys_by_control(self, proposed: Mapping[int, Proposal]) -> dict[int, str]:
         """What the standard decides, what the policy proposes and the rules allow, and what a key's own name says."""
         decided = self.by_the_standard()
-        keys = {i: key for i, key in decided.items() if key is not None}
-        for i, entry in enumerate(self.entries):
-            key = next((proposed[index] for index in entry.record["source"] if index in proposed), None)
-            if key is not None and i not in decided and self.allows(i, key):
-                keys[i] = key
+        keys = {i: key for i, key in (self._convincing(proposed) | decided).items() if key is not None}
         for key in sorted(self.profile, key=lambda key: -max(self.asks[key], default=0)):
             plainest = self.plainest(key)
             if len(plainest) != 1 or (i := plainest[0]) in decided or not self.allows(i, key):
@@ -185,15 +207,17 @@ class _Rules:
         return Filled(index, title_of(record), key, option)
 
 
-def enter(page: Page, profile: Mapping[str, str], proposed: Mapping[int, str]) -> Filling:
+def enter(page: Page, profile: Mapping[str, str], proposed: Mapping[int, Proposal]) -> Filling:
     """`proposed` has a key of the profile for some controls, by their index."""
     rules = _Rules(page, profile)
-    keys, filling = rules.keys_by_control(proposed), Filling([], [])
+    keys, filling = rules.keys_by_control(proposed), Filling([], {}, [])
     for i, key in sorted(keys.items()):
         if isinstance(result := rules.entered(i, key), Filled):
             filling.filled.append(result)
         elif result:
-            filling.notes.append(f"control {rules.entries[i].tag.index} is left alone: the value of {key!r} {result}")
+            index = rules.entries[i].tag.index
+            filling.refused[index] = key
+            filling.notes.append(f"control {index} is left alone: the value of {key!r} {result}")
     if unplaced := [key for key in profile if key not in keys.values()]:
         filling.notes.append(f"no control plainly asks for {', '.join(map(repr, unplaced))}")
     return filling
