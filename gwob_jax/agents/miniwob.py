@@ -1,7 +1,7 @@
 """A policy that was trained on MiniWoB-v0, in the real MiniWoB++."""
 
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,9 +10,12 @@ import numpy as np
 from gwob_jax.browser.miniwob.actions import CLICK, NONE, TYPE_FIELD, RealActions
 from gwob_jax.browser.miniwob.observation import check_observation, translate
 from gwob_jax.browser.miniwob.real import BrokenPageError, RealTask, at_rest
-from gwob_jax.core.state import Outcome
+from gwob_jax.core.arrays import PyTree
+from gwob_jax.core.state import Observation, Outcome, Params
 from gwob_jax.envs import ENVS, MINIWOB
 from gwob_jax.errors import GwobWarning, InputError
+from gwob_jax.networks.interface import CHOOSABLE
+from gwob_jax.page.library import Look
 from gwob_jax.page.seen import BOX_ROLES
 from gwob_jax.train.policy import Policy, PolicyOrName, policy_for_pages
 from gwob_jax.train.results import Evaluation
@@ -32,7 +35,13 @@ class _Player:
         ]
         blank = translate(_BLANK_PAGE, in_words=self.in_words)
         self.first_memory = policy.first_memory(blank.observation, blank.params)
-        policy.act_with_memory(blank.observation, blank.params, memory=self.first_memory)
+        self.act(blank.observation, blank.params, self.first_memory, ())
+
+    def act(self, observation: Observation, params: Params, memory: PyTree, barred: Collection[int]) -> tuple[int, Any]:
+        """An action on none of the `barred` slots, and the next memory."""
+        choosable = ~np.isin(np.arange(len(observation["look"])), list(barred))
+        action, memory = self.policy.act_with_memory({**observation, CHOOSABLE: choosable}, params, memory=memory)
+        return int(action), memory
 
 
 class MiniWoBAgent:
@@ -40,7 +49,9 @@ class MiniWoBAgent:
 
     The env needs the action types NONE, CLICK_ELEMENT, FOCUS_ELEMENT_AND_TYPE_FIELD and FOCUS_ELEMENT_AND_TYPE_TEXT,
     as its default action space has. Where a page is still moving, the agent waits and asks the env for its elements
-    again. `policy` is as for `load_policy`. With None, the shipped `miniwob` plays an episode that has fields, and
+    again. It clicks nothing twice on a page that has not changed, since a greedy policy could do so for ever.
+
+    `policy` is as for `load_policy`. With None, the shipped `miniwob` plays an episode that has fields, and
     `miniwob-words` one whose fields are empty. Policies are compiled here, before any clock runs.
 
     Example, with Chromium:
@@ -60,6 +71,8 @@ class MiniWoBAgent:
     def reset(self) -> None:
         self._time, self._player, self._memory = 0, self._with_fields, None
         self._queued: list[dict[str, Any]] = []
+        self._page: list[tuple[Look, str]] = []
+        self._clicked: set[int] = set()  # the slots that were clicked since the page last changed
         self.last_observation: Mapping[str, Any] = _BLANK_PAGE
 
     @property
@@ -79,10 +92,14 @@ class MiniWoBAgent:
     def _decide(self, real: Mapping[str, Any]) -> list[dict[str, Any]]:
         """The real actions for one of the policy's."""
         observation, params, _, seen = translate(real, min(self._time / self.step_limit, 1), self._player.in_words)
-        action, self._memory = self._player.policy.act_with_memory(observation, params, memory=self._memory)
+        if (page := [(element.look, element.content) for element in seen.elements]) != self._page:
+            self._page, self._clicked = page, set()
+        action, self._memory = self._player.act(observation, params, self._memory, self._clicked)
         self._time += 1
-        source, slot = divmod(int(action), seen.size)
-        if not (target := seen.element(slot)) or (ref := int(real["dom_elements"][slot]["ref"])) < 0:
+        source, slot = divmod(action, seen.size)
+        if (target := seen.element(slot)) and target.look.role not in BOX_ROLES:
+            self._clicked.add(slot)
+        if not target or (ref := int(real["dom_elements"][slot]["ref"])) < 0:
             return [self._actions.of(NONE)]  # a line of text cannot be clicked
         # Keys go to whatever has the focus, so only a box is ever typed into.
         if not source or target.look.role not in BOX_ROLES:

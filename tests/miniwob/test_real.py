@@ -57,6 +57,14 @@ def test_with_empty_fields_it_reads_the_instruction(name):
             agent(task.reset(0) | {"utterance": "click " * 1000})
 
 
+def test_a_click_that_changed_nothing_is_not_repeated():
+    """The words of a pie's slice take no click, and a greedy policy would stay on them."""
+    with RealTask("click-pie") as task:
+        episode = play_real(task, gwob_jax.MiniWoBAgent(task.env, "miniwob-words"), seed=0)
+    refs = [int(action["ref"]) for action in episode.actions]
+    assert episode.success and len(set(refs)) == len(refs)
+
+
 OWN_PAGE = """<!DOCTYPE html><link rel="stylesheet" href="../core/core.css"><script src="../core/core.js"></script>
 <script>
 var genProblem = () => {
