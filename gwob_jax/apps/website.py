@@ -44,6 +44,7 @@ def _markup(task: Task, nodes: Sequence[Node], numbers: dict[Node, int]) -> str:
             if any(child.look == ROW for child in node.children):
                 role = "table"
             own |= {"role": role, "href": tag == "a" and "#", "aria-expanded": node.option is not None and "false"}
+            own["data-names-a-record"] = tag == "a" and not look.label
             inside = escape(look.label or node.text) + _markup(task, node.children, numbers)
             markup = f"<{tag}{attributes(own)}>{inside}</{tag}>"
         parts.append(f'<div role="cell">{markup}</div>' if look.tag == IN_A_ROW else markup)

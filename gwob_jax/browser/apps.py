@@ -19,8 +19,8 @@ class AppDriver(SiteDriver):
         if read["slot"] == 0:
             look = DONE
         look = look._replace(depth=read["depth"], required=read["required"])
-        if role == Role.LINK and not self._library.knows(look, text):
-            return look._replace(label=""), look.label  # it names a record, so its words are not part of the design
+        if read["names_a_record"]:  # its words are then no part of the design
+            return look._replace(label=""), read["name"]
         return look, read["value"] or text
 
     def _value(self, source: int, index: int) -> str | None:

@@ -17,6 +17,7 @@
       holds: element.role === "table" ? "group" : element.role,
       name: element.labels?.[0]?.firstElementChild.textContent ?? element.textContent,
       in_a_row: Boolean(element.closest("[role=cell]")),
+      names_a_record: "namesARecord" in element.dataset,
       tag: element.inputMode === "decimal" ? "number" : element.matches("select") ? "select" : element.type,
       options: [...(element.options ?? [])].slice(1).map((option) => option.value),
       required: Boolean(element.required),
