@@ -2,16 +2,16 @@
 
 import os
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from gwob_jax import limits
-from gwob_jax.errors import InputError, brief, located, unknown
+from gwob_jax.errors import InputError, brief, located, unknown, warn
 from gwob_jax.files.documents import read_document
 from gwob_jax.files.paths import local_path
-from gwob_jax.files.tables import Header, Sheet, parse_csv
+from gwob_jax.files.tables import Header, Sheet, is_only_a_sum, parse_csv
 from gwob_jax.files.text import read_text, suffix_of
 from gwob_jax.files.values import as_bool, as_list, as_name, as_text, check_version, fields_of
 from gwob_jax.page.tables import TICKED
@@ -117,13 +117,22 @@ def _record(columns: Sequence[Column], given: Any) -> Record:
     return record
 
 
+def _is_a_header(names: Collection[str]) -> bool:
+    """A row of headings above the header leaves gaps between them."""
+    named = [place for place, name in enumerate(names) if name]
+    return len(named) > 1 and len(named) > 2 / 3 * (named[-1] - named[0] + 1)
+
+
 def _sheet(path: Path, encoding: str | None, first_column: str | None = None) -> Sheet:
     if first_column:
         header = Header(lambda names: as_name(first_column) in names, f"the column {first_column!r}")
     else:
-        header = Header(lambda names: sum(map(bool, names)) > 1, "two columns or more")
+        header = Header(_is_a_header, "two columns or more")
     with located(str(path)):
-        return parse_csv(read_text(path, encoding), header)
+        sheet = parse_csv(read_text(path, encoding), header)
+    if len(sheet.columns) > 1 and sheet.records[1:] and is_only_a_sum(sheet.records[-1][1].values()):
+        warn(f"{path}: {sheet.records.pop()[0]}: was left out, as a row that sums up others")
+    return sheet
 
 
 @dataclass

@@ -16,6 +16,10 @@ from gwob_jax.files.values import as_name
 
 _DELIMITERS = ",;\t|"
 _HEADER_SEARCH_LINES = 50
+SUM = re.compile(
+    r"(?:(?:grand|sub)\W?)?(?:totals?|totale|totaal|sum|summe|gesamt\w*|итого|合计|合計|average)\b\W*(?P<rest>.*)",
+    re.IGNORECASE,
+)
 
 Record = tuple[str, dict[str, str]]  # its place in the file, and its filled cells by column name
 
@@ -33,6 +37,16 @@ class Header(NamedTuple):
 class Sheet(NamedTuple):
     columns: list[str]
     records: list[Record]
+
+
+def with_words(cells: Iterable[str]) -> list[str]:
+    return [cell for cell in cells if re.search(r"[^\W\d]", cell)]
+
+
+def is_only_a_sum(cells: Iterable[str]) -> bool:
+    """Whether a row has numbers, and no word but one such as Total."""
+    labels = [SUM.fullmatch(text) for text in with_words(cells)]
+    return len(labels) == 1 and labels[0] is not None and not labels[0]["rest"]
 
 
 def _names(cells: Iterable[str]) -> list[str]:

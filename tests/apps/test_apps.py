@@ -114,6 +114,13 @@ def test_a_folder_of_csv_files_is_a_schema(tmp_path):
     assert load_schema(tmp_path).tables[1].columns[1].options == ("Jane Austen",)
 
 
+def test_headings_above_a_table_and_a_total_below_it_are_no_records(tmp_path):
+    (tmp_path / "shop.csv").write_text("Who,,,Money\nname,city,phone,due\nAda,Hull,1,5\nTotal,York,2,7\nTotal,,,12\n")
+    with pytest.warns(gwob_jax.GwobWarning, match="line 5: was left out"):
+        (table,) = load_schema(tmp_path).tables
+    assert table.records == (("Ada", "Hull", "1", "5"), ("Total", "York", "2", "7"))
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

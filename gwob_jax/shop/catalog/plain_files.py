@@ -11,7 +11,7 @@ from typing import Any
 
 from gwob_jax.errors import InputError, brief, located, unknown, warn
 from gwob_jax.files.cells import is_nothing, items_of, literal
-from gwob_jax.files.tables import Header, Record, Sheet
+from gwob_jax.files.tables import SUM, Header, Record, Sheet, is_only_a_sum, with_words
 from gwob_jax.files.values import as_cents, as_float, as_text, decimal_mark, dollars, fields_of, warn_of_unread
 from gwob_jax.shop.catalog.exports import export_of, exported_records, first_filled
 from gwob_jax.shop.catalog.goals import requirements_record
@@ -26,10 +26,6 @@ _KEYS = ("id", "title", "price", "kind", "description", "features", "reviews", "
          "category", "split")  # fmt: skip
 
 
-_SUM = re.compile(
-    r"(?:(?:grand|sub)\W?)?(?:totals?|totale|totaal|sum|summe|gesamt\w*|итого|合计|合計|average)\b\W*(?P<rest>.*)",
-    re.IGNORECASE,
-)
 HEADER = Header(
     lambda names: bool(export_of(names)) or {"title", "price"} <= {_ALIASES.get(name, name) for name in names},
     "the columns 'title' and 'price', or with those of Shopify, WooCommerce or Google Merchant",
@@ -52,11 +48,11 @@ def table_records(sheet: Sheet) -> list[tuple[str, Any]]:
 
 def _is_a_sum(cells: Mapping[str, str], price: str, above: Sequence[str], mark: str | None) -> bool:
     """A product may be called Total too, but its row tells more, and its price is no sum of the prices above it."""
-    texts = [cell for cell in cells.values() if cell != price and re.search(r"[^\W\d]", cell)]
-    if not (label := next(filter(None, map(_SUM.fullmatch, texts[:2])), None)):
-        return False
-    if len(texts) == 1 and not label["rest"]:
+    others = [cell for cell in cells.values() if cell != price]
+    if is_only_a_sum(others):
         return True
+    if not any(map(SUM.fullmatch, with_words(others)[:2])):
+        return False
     with contextlib.suppress(InputError), warnings.catch_warnings(action="ignore"):
         sums = itertools.accumulate(as_cents(earlier, mark) for earlier in reversed(above))
         return as_cents(price, mark) in itertools.islice(sums, 1, None)
