@@ -21,6 +21,7 @@ HELD_OUT = {
     "Shop-v1": {"split": "test"},
     "Checkout-v1": {"split": "test"},
     "Apps-v0": {"split": "test"},
+    "MiniWoB-v0 unseen": {"split": "unseen", "fields": False, "tasks": "all"},
 }
 BOXES = jnp.array([Role.TEXT_BOX, Role.PASSWORD_BOX, Role.NUMBER_BOX, Role.SELECT])
 OPENERS = jnp.array([Role.TAB, Role.DISCLOSURE])
@@ -61,8 +62,8 @@ def rule(observation: Any, params: Any, key: Array, done: Array) -> tuple[Array,
 
 if __name__ == "__main__":
     print("| Env | Random play | The rule |\n|---|---|---|")
-    for env_id in sys.argv[1:] or HELD_OUT:
-        env, params = gwob_jax.make(env_id, **HELD_OUT[env_id])
+    for name in sys.argv[1:] or HELD_OUT:
+        env, params = gwob_jax.make(name.split()[0], **HELD_OUT[name])
         by_chance = gwob_jax.evaluate("random", env, params)
         by_rule = gwob_jax.evaluate(rule, env, params, memory=jnp.zeros(env.config.elements, jnp.int32))
-        print(f"| {env_id} | {by_chance.success_rate:.1%} | {by_rule.success_rate:.1%} |", flush=True)
+        print(f"| {name} | {by_chance.success_rate:.1%} | {by_rule.success_rate:.1%} |", flush=True)
