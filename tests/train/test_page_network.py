@@ -109,7 +109,8 @@ def test_on_a_page_of_500_elements_it_reads_the_one_that_is_asked_for():
 @pytest.mark.learns
 def test_a_mix_is_fine_tuned_from_a_shipped_policy(tmp_path, capsys):
     options = {"tasks": "login-user,click-checkboxes", "instances": 4, "designs": "level1:4"}
-    settings = {"steps": 40 * 512, "num_envs": 32, "eval_every": 512, "progress": False, "pictures": False}
+    settings = {"steps": 160 * 512, "num_envs": 32, "eval_every": 512, "progress": False, "pictures": False}
+    settings["word_dropout"] = 0.0  # the rates below are those of training, where it would hide captions
     run = gwob_jax.train_policy(tmp_path, env="MiniWoB-v0,Sites-v0", start_from="miniwob", **options, **settings)
     first, last = (run.metrics[i]["success_by_task"] for i in (0, -1))
     assert min(first["MiniWoB-v0: login-user"], last["MiniWoB-v0: login-user"]) > 0.8
