@@ -124,12 +124,14 @@ def scores(model: Model, episodes: int) -> Iterator[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
-    parser.add_argument("--turns", type=int, default=320, help="that it is tuned on")
+    parser.add_argument("--turns", type=int, default=600, help="that it is tuned on")
     parser.add_argument("--learning-rate", type=float, default=2e-4)
     parser.add_argument("--episodes", type=int, default=6, help="of each task, in each env, before and after")
+    parser.add_argument("--skip-before", action="store_true", help="score the model only once it is tuned")
     options = parser.parse_args()
     model = Model(options.model)
-    print("Before", *scores(model, options.episodes), sep="\n  ", flush=True)
+    if not options.skip_before:
+        print("Before", *scores(model, options.episodes), sep="\n  ", flush=True)
     started = time.perf_counter()
     model.tune(expert_turns(options.turns), options.learning_rate)
     print(f"After {time.perf_counter() - started:.0f} s of tuning", *scores(model, options.episodes), sep="\n  ")

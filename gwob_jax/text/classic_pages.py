@@ -110,7 +110,7 @@ class _ClassicPage(Page):
         if node.role == "searchbox":
             return Move(query=text)
         if node.role == "spinbutton" and _NUMBER.entered(text) is None:
-            raise InputError(f"the element {node.slot} takes only a number, got {brief(text)}")
+            raise InputError(f"that element takes only a number, got {brief(text)}")
         if text in self._texts.ids:
             return Move(node.slot, self._texts.ids[text])
         stand_in = self._wrong_text(node.role == "spinbutton")

@@ -2,6 +2,7 @@
 
 import functools
 import operator
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -28,6 +29,7 @@ from gwob_jax.text.site_pages import SiteReader
 from gwob_jax.text.tree import Move, Page
 
 BATCH = 32  # of one compiled call; a lone session has a call of its own
+_FIRST_BIDS = 90
 _ENDED = "the episode has ended; call reset"
 
 _jit = functools.partial(jax.jit, static_argnums=(0, 1))
@@ -69,6 +71,11 @@ class Session:
     error: str = ""
 
     @property
+    def first_bid(self) -> int:
+        """It differs from seed to seed, or a model would learn a task's bids by heart and not read the page."""
+        return zlib.crc32(self.seed.to_bytes(8)) % _FIRST_BIDS
+
+    @property
     def terminated(self) -> bool:
         return self.outcome != Outcome.RUNNING
 
@@ -82,7 +89,7 @@ class Session:
 
     @property
     def observation(self) -> dict[str, str]:
-        return {"goal": self.page.goal, "axtree_txt": self.page.text(), "last_action_error": self.error}
+        return {"goal": self.page.goal, "axtree_txt": self.page.text(self.first_bid), "last_action_error": self.error}
 
     @property
     def info(self) -> dict[str, Any]:
@@ -133,7 +140,7 @@ class Stage:
     def _planned(self, session: Session, reply: object) -> tuple[Move, str]:
         """An invalid reply is an idle step, so it costs the same."""
         try:
-            move = session.page.move(parse_call(reply))
+            move = session.page.move(parse_call(reply), session.first_bid)
             limits.check("characters in a search", len(move.query or ""), limits.INSTRUCTION_CHARACTERS)
         except InputError as error:
             return Move(), str(error)
@@ -183,4 +190,5 @@ class Stage:
 
     @on_the_cpu()
     def expert_reply(self, session: Session) -> str:
-        return str(session.page.call_for(int(_expert(self.env.family, session.state, self._params))))
+        call = session.page.call_for(int(_expert(self.env.family, session.state, self._params)))
+        return str(call._replace(bid=str(session.first_bid + int(call.bid))) if call.bid else call)

@@ -174,12 +174,12 @@ class _SitePage(Page):
             return Move(query=text)
         operations, control = node.origin.node.operations, self._control(node)
         if not any(operation.does in (Does.ENTER, Does.APPEND) for operation in operations):
-            raise InputError(f"the element {node.slot} is read-only")
+            raise InputError("that element is read-only")
         if node.origin.node.look.tag in ("input_time", "input_date"):  # neither takes a space
             text = text.replace(" ", "")
         held = self._swapped(text) if node.role == "combobox" else control.entered(self._swapped(text))
         if held is None:
-            raise InputError(f"the element {node.slot} takes only a {control.type}, got {brief(text)}")
+            raise InputError(f"that element takes only a {control.type}, got {brief(text)}")
         id = self._library.id_of(held)
         word = Held.of(GARBLED_ID if id is None else id, bool(control.fault(held))).word
         return Move(node.slot, word, unknown=(_cell_of(node), held) if id is None else None)

@@ -16,7 +16,7 @@ _IDLE_KEYS = ("Tab", "Shift+Tab", "Escape", "Enter", "Space")
 
 @dataclass(slots=True)
 class Node:
-    slot: int  # its element, and so its bid
+    slot: int  # its element. Its bid is so much above the session's first
     depth: int
     role: str
     name: str = ""
@@ -37,7 +37,7 @@ class Move(NamedTuple):
     unknown: tuple[Any, str] | None = None  # a control's value and its text, where the env has no string for that
 
 
-def printed(title: str, nodes: list[Node], first_option: int) -> str:
+def printed(title: str, nodes: list[Node], first_bid: int, first_option: int) -> str:
     lines, above, option = [f"RootWebArea {title!r}"], list[int](), first_option
     for node in nodes:
         while above and above[-1] >= node.depth:
@@ -49,7 +49,7 @@ def printed(title: str, nodes: list[Node], first_option: int) -> str:
         if node.role == "StaticText":
             lines.append(f"{indent}StaticText {node.name!r}")
             continue
-        line = f"{indent}[{node.slot}] {node.role} {node.name!r}"
+        line = f"{indent}[{first_bid + node.slot}] {node.role} {node.name!r}"
         if node.value:
             line += f" value={'•' * len(node.value) if node.is_secret else node.value!r}"
         lines.append(", ".join([line, "disabled=True", *node.notes] if node.is_disabled else [line, *node.notes]))
@@ -81,17 +81,17 @@ class Page(abc.ABC):
 
     @abc.abstractmethod
     def call_for(self, action: int) -> Call:
-        """What an action of the JAX env is in words."""
+        """What an action of the JAX env is in words, where the first bid is 0."""
 
-    def text(self) -> str:
-        return printed(self.title, self.nodes, self.size)
+    def text(self, first_bid: int) -> str:
+        return printed(self.title, self.nodes, first_bid, first_bid + self.size)
 
     def node_at(self, slot: int) -> Node | None:
         with_bids = (node for node in self.nodes if node.role not in ("StaticText", UNPRINTED))
         return next((node for node in with_bids if node.slot == slot), None)
 
-    def _target(self, bid: str) -> Node:
-        slot = int(bid) if bid.isascii() and bid.isdecimal() and len(bid) < 9 else -1
+    def _target(self, bid: str, first_bid: int) -> Node:
+        slot = int(bid) - first_bid if bid.isascii() and bid.isdecimal() and len(bid) < 9 else -1
         if node := self.node_at(slot):
             if node.is_disabled:
                 raise InputError(f"the element {bid} is disabled")
@@ -112,10 +112,10 @@ class Page(abc.ABC):
             raise InputError(f"the keys are {', '.join(_IDLE_KEYS)}, got {brief(key)}; use fill to enter text")
         return self.focus(node)
 
-    def move(self, call: Call) -> Move:
+    def move(self, call: Call, first_bid: int) -> Move:
         if call.name == "noop":
             return Move()
-        node = self._target(call.bid)
+        node = self._target(call.bid, first_bid)
         if call.name == "click":
             return self.click(node)
         if call.name == "press":

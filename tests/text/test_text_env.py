@@ -28,10 +28,7 @@ def bid_of(observation, name):
     return re.search(rf"\[(\d+)\] \w+ '{name}'", observation["axtree_txt"])[1]
 
 
-EVERY_ENV = [
-    pytest.param(id, options, marks=() if id in ("Sites-v0", "Apps-v0") else pytest.mark.slow)
-    for id, options in [*((id, EVERY[id]) for id in ENV_IDS), ("MiniWoB-v0", JOINED)]
-]
+EVERY_ENV = [*((id, EVERY[id]) for id in ENV_IDS), ("MiniWoB-v0", JOINED)]
 
 
 @pytest.fixture(scope="module")
@@ -93,7 +90,7 @@ def test_a_reply_may_have_reasoning_around_its_action(reply, call):
     [
         ("dance", "no action"),
         ("scroll(0, 200)", "no action"),
-        ("click('99')", "no element"),
+        ("click('999')", "no element"),
         ("click(__import__('os').getpid())", "plain arguments"),
         ("fill('0')", "value"),
         ("fill('{Join}', 'x')", "takes no text"),
@@ -148,6 +145,10 @@ def test_a_seed_fixes_the_task_and_seeds_cover_the_bank():
     assert again[6] == pages[0] and again[:6] == pages[:6]
     with pytest.raises(InputError, match="seed"):
         batch.reset(seed=-1)
+
+
+def test_bids_cannot_be_learned_by_heart(form):
+    assert len({bid_of(form.reset(seed=seed)[0], "Email") for seed in range(20)}) > 10
 
 
 def test_forks_and_snapshots_go_on_by_themselves(form):
