@@ -35,7 +35,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("policies", nargs="*", default=["miniwob-words"])
     parser.add_argument("--out", type=Path, required=True, help="the picture")
-    parser.add_argument("--steps", type=int, default=500_000)
+    parser.add_argument("--steps", type=int, default=300_000)
     options = parser.parse_args()
     held_out = {"tasks": "all", "fields": False, "instances": 4}
     envs = [

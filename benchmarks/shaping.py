@@ -24,7 +24,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("envs", nargs="*", default=["MiniWoB-v0", "Sites-v0", "Shop-v1"])
     parser.add_argument("--out", type=Path, required=True, help="the picture")
-    parser.add_argument("--steps", type=int, default=800_000)
+    parser.add_argument("--steps", type=int, default=500_000)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     use_a_cpu_device_per_core()

@@ -237,7 +237,6 @@ def test_an_observation_and_an_action_in_words():
 @pytest.mark.parametrize(
     ("env_id", "options"), [("Checkout-v0", {}), ("Checkout-v1", {"split": "test"}), ("MiniWoB-v0", {"instances": 2})]
 )
-@pytest.mark.slow
 def test_other_backends_get_the_plain_forms_with_the_same_results(monkeypatch, env_id, options):
     def play():
         env, params = made(env_id, **options)

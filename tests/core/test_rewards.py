@@ -48,7 +48,6 @@ def test_shaping_is_the_change_of_the_potential(env_id):
 
 
 @pytest.mark.parametrize("env_id", [env_id for env_id in ENVS if ENVS[env_id].has_page_format])
-@pytest.mark.slow
 def test_stalling_never_pays(env_id):
     """Each episode is played as it is, with idle steps put in at some point, and idle from there to the time-out."""
     env, params = made(env_id, **SMALL_ENVS[env_id])

@@ -162,7 +162,6 @@ CASES = [json.loads(line) for line in (ROOT / "tests/fixtures/shoppers.jsonl").r
 
 
 @pytest.mark.parametrize("case", CASES, ids=[case["id"] for case in CASES])
-@pytest.mark.slow
 def test_the_agent_buys_the_right_product_and_the_shop_accepts_no_other(case):
     ids = [product["id"] for product in case["products"]]
     options = {"observation_mode": "text", "search": lambda _: ids, "step_limit": 30} | case.get("env", {})

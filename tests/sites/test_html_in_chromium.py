@@ -117,7 +117,6 @@ def controls_of(document):
 
 
 @pytest.mark.parametrize("generate", [styled_page, tag_soup])
-@pytest.mark.slow
 def test_the_same_controls_exist_show_are_enabled_and_have_the_same_form(tab, generate):
     seen = set()
     for seed in range(60):

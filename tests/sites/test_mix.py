@@ -20,7 +20,6 @@ def mix():
     return gwob_jax.make(",".join(PARTS), **{name: value for each in PARTS.values() for name, value in each.items()})
 
 
-@pytest.mark.slow
 def test_it_follows_the_protocol(mix):
     gwob_jax.check_env(*mix)
 

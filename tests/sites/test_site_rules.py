@@ -16,7 +16,6 @@ def env_of(*content, **more):
     return text_env({"content": [*content, SUBMIT], **more})
 
 
-@pytest.mark.slow
 def test_it_follows_the_protocol():
     gwob_jax.check_env(*made("Sites-v0", designs="level3:12"))
 
