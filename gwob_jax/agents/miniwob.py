@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import jax.numpy as jnp
 import numpy as np
 
 from gwob_jax.browser.miniwob.actions import CLICK, NONE, TYPE_FIELD, RealActions
@@ -39,7 +40,7 @@ class _Player:
 
     def act(self, observation: Observation, params: Params, memory: PyTree, barred: Collection[int]) -> tuple[int, Any]:
         """An action on none of the `barred` slots, and the next memory."""
-        choosable = ~np.isin(np.arange(len(observation["look"])), list(barred))
+        choosable = jnp.asarray(~np.isin(np.arange(len(observation["look"])), list(barred)))
         action, memory = self.policy.act_with_memory({**observation, CHOOSABLE: choosable}, params, memory=memory)
         return int(action), memory
 
