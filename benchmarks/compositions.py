@@ -14,13 +14,14 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 import gwob_jax
+from gwob_jax.train.policy import Policy
 
 MOST_PARTS, UNSEEN_PARTS = 6, (7, 8)
 PPO = {"env": "MiniWoB-v0", "fields": False, "instances": 20, "imitation": "none", "minibatches": 8}
 PPO |= {"learning_rate": 4e-3, "value_weight": 0.5}
 
 
-def wins_by_parts(policy: gwob_jax.Policy, envs: list[tuple]) -> list[float]:
+def wins_by_parts(policy: Policy, envs: list[tuple]) -> list[float]:
     """Each task is played once. For one part, it is the mean over the tasks."""
     rates = {}
     for env, params in envs:
@@ -45,7 +46,7 @@ def main() -> None:
     figure = Figure(figsize=(6.5, 4), layout="constrained")
     axes = figure.subplots()
 
-    def score(name: str, policy: gwob_jax.Policy, style: str) -> None:
+    def score(name: str, policy: Policy, style: str) -> None:
         rates = wins_by_parts(policy, envs)
         print(f"{name}: {', '.join(f'{rate:.1%}' for rate in rates)}", flush=True)
         axes.plot(range(1, len(rates) + 1), rates, style, label=name)

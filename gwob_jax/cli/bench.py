@@ -16,9 +16,7 @@ _SIZES, _ACCELERATOR_SIZES = (32, 512, 2048, 8192), (1024, 16_384, 65_536, 262_1
 
 
 def add_commands(commands: Commands) -> None:
-    parser = add_command(
-        commands, "bench", _bench, "measure steps per second beside Breakout-MinAtar, in a few minutes"
-    )
+    parser = add_command(commands, "bench", _bench, "measure steps per second beside Breakout-MinAtar")
     parser.set_defaults(no_cache=True)  # it reports how long compiling takes
     parser.add_argument("--only", nargs="+", choices=_GROUPS, default=_GROUPS, help="Breakout is always measured")
     parser.add_argument(
