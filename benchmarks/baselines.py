@@ -21,7 +21,7 @@ HELD_OUT = {
     "Shop-v1": {"split": "test"},
     "Checkout-v1": {"split": "test"},
     "Apps-v0": {"split": "test"},
-    "MiniWoB-v0 unseen": {"split": "unseen", "fields": False, "tasks": "all"},
+    "MiniWoB-v0 unseen": {"split": "unseen", "fields": False, "tasks": "all", "instances": 4},
 }
 BOXES = jnp.array([Role.TEXT_BOX, Role.PASSWORD_BOX, Role.NUMBER_BOX, Role.SELECT])
 OPENERS = jnp.array([Role.TAB, Role.DISCLOSURE])
@@ -64,6 +64,7 @@ if __name__ == "__main__":
     print("| Env | Random play | The rule |\n|---|---|---|")
     for name in sys.argv[1:] or HELD_OUT:
         env, params = gwob_jax.make(name.split()[0], **HELD_OUT[name])
-        by_chance = gwob_jax.evaluate("random", env, params)
-        by_rule = gwob_jax.evaluate(rule, env, params, memory=jnp.zeros(env.config.elements, jnp.int32))
+        episodes = 200 if "unseen" in name else 1000  # the rule takes much memory on long instructions
+        by_chance = gwob_jax.evaluate("random", env, params, episodes)
+        by_rule = gwob_jax.evaluate(rule, env, params, episodes, memory=jnp.zeros(env.config.elements, jnp.int32))
         print(f"| {name} | {by_chance.success_rate:.1%} | {by_rule.success_rate:.1%} |", flush=True)
