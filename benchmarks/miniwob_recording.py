@@ -1,4 +1,4 @@
-"""The README's recording: screenshots of the real MiniWoB++ while the shipped policy plays it.
+"""The manual's recording: screenshots of the real MiniWoB++ while the shipped policy plays it.
 
 python benchmarks/miniwob_recording.py docs/images/miniwob.gif
 """
