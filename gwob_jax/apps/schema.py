@@ -120,7 +120,7 @@ def _record(columns: Sequence[Column], given: Any) -> Record:
 def _is_a_header(names: Collection[str]) -> bool:
     """A row of headings above the header leaves gaps between them."""
     named = [place for place, name in enumerate(names) if name]
-    return len(named) > 1 and len(named) > 2 / 3 * (named[-1] - named[0] + 1)
+    return len(named) > 1 and 3 * len(named) >= 2 * (named[-1] - named[0] + 1)
 
 
 def _sheet(path: Path, encoding: str | None, first_column: str | None = None) -> Sheet:
@@ -131,7 +131,8 @@ def _sheet(path: Path, encoding: str | None, first_column: str | None = None) ->
     with located(str(path)):
         sheet = parse_csv(read_text(path, encoding), header)
     if len(sheet.columns) > 1 and sheet.records[1:] and is_only_a_sum(sheet.records[-1][1].values()):
-        warn(f"{path}: {sheet.records.pop()[0]}: was left out, as a row that sums up others")
+        place, _ = sheet.records.pop()
+        warn(f"{path}: {place}: was left out, as a row that sums up others")
     return sheet
 
 

@@ -114,6 +114,11 @@ def test_a_folder_of_csv_files_is_a_schema(tmp_path):
     assert load_schema(tmp_path).tables[1].columns[1].options == ("Jane Austen",)
 
 
+def test_an_empty_column_between_two_others_is_skipped(tmp_path):
+    (tmp_path / "shop.csv").write_text("name,,city\nAda,,Hull\n")
+    assert load_schema(tmp_path).tables[0].records == (("Ada", "Hull"),)
+
+
 def test_headings_above_a_table_and_a_total_below_it_are_no_records(tmp_path):
     (tmp_path / "shop.csv").write_text("Who,,,Money\nname,city,phone,due\nAda,Hull,1,5\nTotal,York,2,7\nTotal,,,12\n")
     with pytest.warns(gwob_jax.GwobWarning, match="line 5: was left out"):
