@@ -120,6 +120,8 @@ def test_a_proposal_needs_less_chance_the_more_plainly_the_page_asks(caption, en
 def test_a_doubted_proposal_does_not_repeat_a_key():
     proposed = {0: Proposal("city"), 1: Proposal("city", 0.001)}
     assert entered(box("Town") + box("Town"), {"city": "Hull"}, proposed) == {0: "Hull"}
+    stated = box("Town", "autocomplete=address-level2") + box("Town")
+    assert entered(stated, {"city": "Hull"}, {1: proposed[1]}) == {0: "Hull"}
 
 
 def test_what_went_nowhere_is_reported_without_its_value():

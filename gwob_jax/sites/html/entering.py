@@ -155,25 +155,25 @@ class _Rules:
             decided[i] = next((key for key in keys if not entry.record.get("value") or self.allows(i, key)), None)
         return decided
 
-    def _convincing(self, proposed: Mapping[int, Proposal]) -> dict[int, str]:
+    def _convincing(self, proposed: Mapping[int, Proposal], decided: Mapping[int, str | None]) -> dict[int, str]:
         """The proposals that are allowed. The more plainly a control asks for the key, the less chance one needs."""
         sure, doubted = dict[int, str](), dict[int, str]()
         for i, entry in enumerate(self.entries):
             key, chance = next((proposed[index] for index in entry.record["source"] if index in proposed), ("", 0))
-            if not key or not self.allows(i, key):
+            if not key or i in decided or not self.allows(i, key):
                 continue
             asks = self.asks[key][i]
             if chance >= (POSSIBLE if asks else LIKELY):
                 sure[i] = key
             elif asks >= Asks.IN_OTHER_WORDS and not self.secrets[key]:
                 doubted[i] = key
-        placed = set(sure.values())
+        placed = {*sure.values(), *decided.values()}
         return sure | {i: key for i, key in doubted.items() if key not in placed}
 
     def keys_by_control(self, proposed: Mapping[int, Proposal]) -> dict[int, str]:
         """What the standard decides, what the policy proposes and the rules allow, and what a key's own name says."""
         decided = self.by_the_standard()
-        keys = {i: key for i, key in (self._convincing(proposed) | decided).items() if key is not None}
+        keys = {i: key for i, key in decided.items() if key is not None} | self._convincing(proposed, decided)
         for key in sorted(self.profile, key=lambda key: -max(self.asks[key], default=0)):
             plainest = self.plainest(key)
             if len(plainest) != 1 or (i := plainest[0]) in decided or not self.allows(i, key):
