@@ -9,9 +9,8 @@ from PIL.Image import Image
 
 from gwob_jax.core.env import Env
 from gwob_jax.core.options import reward_settings
-from gwob_jax.core.state import Observation
 from gwob_jax.envs import ENVS, SITES
-from gwob_jax.networks.interface import CHOOSABLE
+from gwob_jax.networks.interface import choosing_among
 from gwob_jax.page.sizes import Sizes
 from gwob_jax.page.tables import TICKED
 from gwob_jax.sites.controls import Control
@@ -29,10 +28,6 @@ from gwob_jax.train.policy import Policy, PolicyOrName, policy_for_pages
 _SPARE_STEPS = 20
 
 
-def _choosing_among(slots: np.ndarray, observation: Observation) -> Observation:
-    return {**observation, CHOOSABLE: jax.device_put(slots.copy())}
-
-
 def _turns(policy: Policy, env: Env, controls: Sequence[int]) -> Iterator[tuple[int, int, float]]:
     """The policy takes each of these slots once, in its own order, and presses no button.
 
@@ -43,10 +38,10 @@ def _turns(policy: Policy, env: Env, controls: Sequence[int]) -> Iterator[tuple[
     memory, chance = policy.first_memory(observation, params), 1.0
     unused, is_control = np.ones(size, bool), np.isin(np.arange(size), controls)
     for _ in controls:
-        chances = np.asarray(policy.element_probabilities(_choosing_among(unused, observation), params, memory))
+        chances = np.asarray(policy.element_probabilities(choosing_among(unused, observation), params, memory))
         left = unused & is_control
         chance = min(chance, float(chances[left].sum()))
-        action, memory = policy.act_with_memory(_choosing_among(left, observation), params, None, memory)
+        action, memory = policy.act_with_memory(choosing_among(left, observation), params, None, memory)
         row, slot = divmod(int(action), size)
         if not left[slot]:  # a network that is no Pointer picks what it likes
             return

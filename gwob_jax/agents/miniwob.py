@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import jax.numpy as jnp
 import numpy as np
 
 from gwob_jax.browser.miniwob.actions import CLICK, NONE, TYPE_FIELD, RealActions
@@ -15,7 +14,7 @@ from gwob_jax.core.arrays import PyTree
 from gwob_jax.core.state import Observation, Outcome, Params
 from gwob_jax.envs import ENVS, MINIWOB
 from gwob_jax.errors import GwobWarning, InputError
-from gwob_jax.networks.interface import CHOOSABLE
+from gwob_jax.networks.interface import choosing_among
 from gwob_jax.page.library import Look
 from gwob_jax.page.seen import BOX_ROLES
 from gwob_jax.train.policy import Policy, PolicyOrName, policy_for_pages
@@ -40,8 +39,8 @@ class _Player:
 
     def act(self, observation: Observation, params: Params, memory: PyTree, barred: Collection[int]) -> tuple[int, Any]:
         """An action on none of the `barred` slots, and the next memory."""
-        choosable = jnp.asarray(~np.isin(np.arange(len(observation["look"])), list(barred)))
-        action, memory = self.policy.act_with_memory({**observation, CHOOSABLE: choosable}, params, memory=memory)
+        choosable = ~np.isin(np.arange(len(observation["look"])), list(barred))
+        action, memory = self.policy.act_with_memory(choosing_among(choosable, observation), params, memory=memory)
         return int(action), memory
 
 

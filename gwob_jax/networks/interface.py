@@ -40,6 +40,11 @@ Weights = Mapping[str, PyTree]  # as Flax keeps them
 Carries = tuple[PyTree, ...]  # a network's memory
 
 
+def choosing_among(slots: ArrayLike, observation: Observation) -> Observation:
+    """The observation, in which a Pointer picks only from these [E] bool slots."""
+    return {**observation, CHOOSABLE: jnp.array(slots)}
+
+
 class Pointer(NamedTuple):
     """A policy that picks an element and then, given that element, a row: E + R logits, not E x R.
 
